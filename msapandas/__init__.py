@@ -1,0 +1,3 @@
+from msapandas.accessor import MsaAccessor
+
+__all__ = ["MsaAccessor"]

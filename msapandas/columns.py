@@ -1,0 +1,24 @@
+"""The one definition of column names, keys and dtypes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+KEY = ["block", "item_id", "prompt_id", "model_id", "rep"]
+DESIGN = ["block", "position", "item_id", "prompt_id", "model_id", "rep", "prompt", "model"]
+RESULTS = ["timestamp", "prompt_hash", "response", "value", "latency_s", "error", "meta"]
+STORED = ["timestamp", *(name for name in DESIGN if name != "prompt"), *RESULTS[1:]]
+
+TEXT = pd.StringDtype()
+NUMBERS = {"block": "int64", "position": "int64", "rep": "int64", "latency_s": "float64"}
+
+
+def dtype_of(column: str) -> Any:
+    return NUMBERS.get(column, TEXT)
+
+
+def require(frame: pd.DataFrame, columns: Iterable[str], method: str, fix: str) -> None:
+    """Raise unless `frame` has every one of `columns`."""
+    if absent := [name for name in columns if name not in frame.columns]:
+        raise ValueError(f"msa.{method}() needs the columns {absent}, which this frame lacks. {fix}")
