@@ -1,0 +1,1 @@
+"""Reading a study: frames in, frames out."""

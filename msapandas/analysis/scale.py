@@ -1,0 +1,121 @@
+"""Reading a column of answers as labels or numbers."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Levels: TypeAlias = Iterable[Any] | None
+
+BOOLEANS = {"true": 1.0, "True": 1.0, "TRUE": 1.0, "false": 0.0, "False": 0.0, "FALSE": 0.0}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Each row's answer as a position in `labels`, or -1 where it has none."""
+
+    codes: Ints
+    labels: list[Any]
+    ordered: bool  # The user said so, by `levels` or by an ordered categorical.
+    numbers: Floats | None  # What each label stands for, if all are numbers.
+
+    def scores(self, need: str) -> Floats:
+        """A number for each label: its own, or else its rank from 0."""
+        if self.numbers is not None:
+            return self.numbers
+        if self.ordered:
+            return np.arange(len(self.labels), dtype=float)
+        words = [label for label in self.labels if np.isnan(_number(label))]
+        raise ValueError(
+            f"{need} needs numbers or ordered labels, but found {some(words)}. Pass levels=[...] with "
+            "the labels in scale order, or read the answers again with .msa.parse(msa.parse_number())."
+        )
+
+    def by_row(self, scores: Floats) -> Floats:
+        """The score of each row, NaN where it has no answer."""
+        return np.append(scores, np.nan)[self.codes]
+
+
+def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
+    """Place `values` on `levels`, or on the scale that they themselves suggest."""
+    if levels is None and isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
+        levels = values.dtype.categories
+    try:
+        codes, uniques = pd.factorize(values)
+    except TypeError:  # Lists and dicts can't be hashed.
+        codes, uniques = pd.factorize(values.map(str, na_action="ignore"))
+    seen = uniques.tolist()
+    if levels is not None:
+        labels = _checked(levels)
+        places = _places(seen, labels, str(values.name))
+        return Scale(np.append(places, -1)[codes], labels, True, _numbers(labels))
+    numbers = _numbers(seen)
+    if numbers is None:
+        _, first, places = np.unique(_spelling_codes(seen), return_index=True, return_inverse=True)
+    elif len(np.unique(numbers)) == len(numbers):
+        first = np.argsort(numbers)
+        places = np.argsort(first)
+    else:  # "4" and "4.0" are one answer, but codes such as "1.1" and "1.10" are two.
+        keys = np.rec.fromarrays([numbers, _spelling_codes(seen)])
+        _, first, places = np.unique(keys, return_index=True, return_inverse=True)
+    labels = [seen[i] for i in first.tolist()]
+    return Scale(np.append(places, -1)[codes], labels, False, None if numbers is None else numbers[first])
+
+
+def some(values: Sequence[Any], most: int = 5) -> str:
+    """A few of `values`, for a message."""
+    shown = [text if len(text := repr(value)) <= 40 else text[:37] + "..." for value in values[:most]]
+    return ", ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
+
+
+def _checked(levels: Iterable[Any]) -> list[Any]:
+    if isinstance(levels, str | bytes | Set | Mapping) or not isinstance(levels, Iterable):
+        raise TypeError(f"levels must list the labels in scale order, as in ['low', 'high']; got {levels!r}.")
+    labels = [label.item() if isinstance(label, np.generic) else label for label in levels]
+    if not labels or pd.Series(labels, dtype=object).isna().any():
+        raise ValueError(f"levels must hold at least one label, and none missing; got {labels!r}.")
+    if len(set(map(_spelling, labels))) < len(labels):
+        raise ValueError(f"levels must name each label once; got {some(labels, 20)}.")
+    return labels
+
+
+def _places(seen: list[Any], labels: list[Any], column: str) -> Ints:
+    place = {_spelling(label): i for i, label in enumerate(labels)}
+    by_number = {_number(label): i for i, label in enumerate(labels) if not isinstance(label, str)}
+    places = [place.get(_spelling(value), by_number.get(_number(value), -1)) for value in seen]
+    if strays := [value for value, i in zip(seen, places, strict=True) if i < 0]:
+        raise ValueError(
+            f"Column {column!r} holds {some(strays)}, which levels=[{some(labels, 20)}] lacks. "
+            "Add what is missing to levels, or correct those rows."
+        )
+    return np.array(places, dtype=np.intp)
+
+
+def _spelling(value: Any) -> str:
+    """One text for all the ways in which Python writes an answer: 4, 4.0, "4" and "4.0" give "4"."""
+    text = str(value)
+    if text in BOOLEANS:
+        return text.lower()
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdecimal() else text
+
+
+def _spelling_codes(values: list[Any]) -> Ints:
+    return pd.factorize(np.array([_spelling(value) for value in values], dtype=object))[0]
+
+
+def _number(value: Any) -> float:
+    try:
+        number = float(BOOLEANS.get(value, value))
+    except (TypeError, ValueError, OverflowError):
+        return np.nan
+    return number if abs(number) < np.inf else np.nan
+
+
+def _numbers(labels: list[Any]) -> Floats | None:
+    numbers = np.fromiter(map(_number, labels), float, len(labels))
+    return None if np.isnan(numbers).any() else numbers

@@ -1,0 +1,83 @@
+"""The layout of a study: which item, prompt, model and block each row belongs to."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from msapandas.analysis.scale import Ints, Levels, Scale, read_scale
+from msapandas.columns import require
+
+RUN_FIRST = "Build a study with .msa.design(...).msa.run(...), or rename your own columns to match."
+
+
+@dataclass(frozen=True)
+class Factor:
+    """Each row's position in `ids`, which are sorted."""
+
+    codes: Ints
+    ids: "pd.Index[Any]"
+
+
+@dataclass(frozen=True)
+class Study:
+    item: Factor
+    prompt: Factor
+    model: Factor
+    scale: Scale
+
+
+def read_study(frame: pd.DataFrame, levels: Levels, method: str) -> Study:
+    require(frame, ["item_id", "prompt_id", "model_id", "value"], method, RUN_FIRST)
+    item, prompt, model = (read_factor(frame, name) for name in ("item_id", "prompt_id", "model_id"))
+    return Study(item, prompt, model, read_scale(column(frame, "value"), levels))
+
+
+def column(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
+    if (frame.columns == name).sum() > 1:
+        raise ValueError(f"This frame has several columns named {name!r}. Keep one of them.")
+    return frame[name]
+
+
+def read_factor(frame: pd.DataFrame, name: str) -> Factor:
+    codes, ids = pd.factorize(column(frame, name), sort=True)
+    if missing := int((codes < 0).sum()):
+        raise ValueError(
+            f"Column {name!r} is missing in {missing:,} of {len(frame):,} rows. "
+            f"Fill it in, or leave those rows out with .dropna(subset={name!r})."
+        )
+    return Factor(codes, ids)
+
+
+def combine(*codes: Ints) -> Ints:
+    """Number the combinations of `codes` that occur, from 0, in sorted order."""
+    combined = np.zeros(len(codes[0]), dtype=np.intp)
+    for part in codes:
+        combined = combined * size(part) + part
+        if size(combined) <= 4 * len(combined):  # Counting is faster than sorting, if the table is small.
+            combined = (np.cumsum(np.bincount(combined) > 0) - 1)[combined]
+        else:
+            combined = np.unique(combined, return_inverse=True)[1]
+    return combined
+
+
+def size(codes: Ints) -> int:
+    return int(codes.max(initial=-1)) + 1
+
+
+def per_group(groups: Ints, codes: Ints) -> Ints:
+    """For each of `groups`, the code that all its rows share."""
+    shared = np.zeros(size(groups), dtype=np.intp)
+    shared[groups] = codes
+    return shared
+
+
+def setups(model: Factor, prompt: Factor) -> tuple[Ints, pd.DataFrame]:
+    """Each row's set-up (a model with a prompt), and a table with the two ids of each set-up."""
+    codes = combine(model.codes, prompt.codes)
+    ids = {
+        "model_id": model.ids.take(per_group(codes, model.codes)),
+        "prompt_id": prompt.ids.take(per_group(codes, prompt.codes)),
+    }
+    return codes, pd.DataFrame(ids)
