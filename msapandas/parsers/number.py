@@ -1,0 +1,32 @@
+"""Read a number."""
+
+from msapandas.parsers.numerals import Numerals
+from msapandas.parsers.reader import Reader
+
+
+def parse_number(*, decimal: str = ".") -> Reader:
+    """Make a parser that reads the number that a reply commits to.
+
+    Parameters
+    ----------
+    decimal
+        The decimal mark, ``"."`` or ``","``. The other one separates thousands.
+
+    Returns
+    -------
+    A function from a reply to an ``int`` if the number is whole, else a ``float``; or to ``None`` for a
+    range, a bound, an expression or rival numbers. Units are dropped, not converted.
+
+    Examples
+    --------
+    >>> parse = parse_number()
+    >>> parse("On a scale of 1 to 5, I would give it 4.")
+    4
+    >>> parse("About $1.25 million.")
+    1250000
+    >>> parse("Between 3 and 4.") is None
+    True
+    """
+    if decimal not in (".", ","):
+        raise ValueError(f"decimal must be '.' (1,234.5) or ',' (1.234,5); got {decimal!r}.")
+    return Reader(Numerals(decimal), "parse_number()" if decimal == "." else "parse_number(decimal=',')")

@@ -1,0 +1,148 @@
+"""Find the numbers in a reply, and tell them from scales, names, list numbering and operands."""
+
+import math
+import re
+from fractions import Fraction
+
+from msapandas.parsers import words
+from msapandas.parsers.mentions import UNREADABLE, Mention
+
+_MAGNITUDE = "|".join(words.MAGNITUDES)
+NUMERAL = rf"""(?x:
+    (?=[-+$€£.\d])
+    (?P<sign>[-+])?(?P<currency>[$€£])?(?P<late_sign>-)?
+    (?P<digits>(?:(?<![\w.])\.)?\d++(?:[.,:']\d++|[ ]\d{{3}}(?!\d))*+)
+    (?:e(?P<exponent>[-+]?\d++)|(?P<times>[ ]?[×x*·][ ]?10)?(?:\^|\*\*)[{{(]?(?P<power>[-+]?\d++)[}})]?)?
+    (?:⁄(?P<denominator>\d++)|[ ]?/[ ]?(?P<top>\d++(?:\.0)?)(?![/\d]))?
+    (?P<magnitudes>(?:[ -]?(?:{_MAGNITUDE})s?(?![a-z]))*+)
+    (?P<glued>[^\W\d]\w*+)?
+    (?:[ ]?(?:±|\+/-)[ ]?\d[\d.]*+)?
+)"""
+_N = r"-?\d{1,4}(?:\.\d)?%?"
+_RANGE = rf"{_N}(?: \([^()]{{1,30}}\))? ?(?:-|to|and|through) ?{_N}"
+_NOT_ANSWERS = rf"""(?mx:
+    \bscale(?:\ (?:of|from|between|ranging\ from)|:)?\ {_RANGE.replace(" ", "[ ]")}
+  | (?<![\w.])(?:{_RANGE.replace(" ", "[ ]")}|\d{{1,3}})(?:[- ](?:point|star))?(?=\ (?:\w+\ )?scale)
+  | [(\[]{_RANGE.replace(" ", "[ ]")}[)\]]
+  | \b(?:(?:from|between)\ )?(?<![\d.,-])[01]\ ?(?:-|to|and)\ ?(?:5|7|10|100|1)(?=:|,\ i\b)
+  | \bout\ of\ (?:a\ possible\ )?\d[\d,]*+(?:\.\d+)?(?<!,)
+  | (?:\b(?:where|with|and)\ |,\ |\(){_N}\ ?(?:=|is|being|means)\ ?(?=["a-z])(?!the\ (?:answer|correct))
+  | \b(?:step|question|item|part|statement|figure|table|version)\ \#?\d{{1,3}}\b(?![.,]\d)
+  | (?:(?<=\n)[ \#]{{0,8}}\(?\d{{1,2}}|\A[ \#\n]{{0,8}}\(?1)[.)](?=\ \S)
+  | (?<=[a-z.])\ ?\[\d{{1,2}}\](?<!is\ \[\d\])
+)"""
+_HAS_TWO = re.compile(r"\d\D+\d|[a-z] \d+(?:-|\D{2})|of \d|\d[.)] |\d\]|scale|(?:step|question|item) \d")
+_UNIT = re.compile(r" ?%| ?°[cf]?| ([^\W\d]+)(?:/[a-z]+|\^\d)?")
+_OPERATOR_AFTER = re.compile(r"\)? ?(?:[-+*/×÷·x] ?[($]?\.?\d|[+*×÷^] ?[a-z(\\]|[π√^]|\\[a-z]|/ ?[(π\\])|\(")
+_OPERATOR_BEFORE = re.compile(r"(?:[\w)}] ?[+*/×÷·^]|[\d)] ?-|\d x|[√^]|[\w}^]\{|sqrt\(?|\w\() ?\(?$")
+_WORKING = re.compile(r"[\d .,()+*/×÷^·$x%-]{0,80}[=≈]")
+_BOUND_AFTER = re.compile(r"\+| or (?:more|less|fewer|higher|lower)| at (?:least|most)")
+_OPEN_END = re.compile(r"[.,]?|[ ]?(?:[-+*/×^e][ ]?[-\d^{]*|\w*[ ]?|x 1\d?)")
+_SCALE_TOPS = (5, 10, 100)
+_SHORT_MAGNITUDES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
+_LETTER_UNITS = ("g", "m", "s", "h", "l", "L", "V", "W", "C", "F")
+
+
+def to_number(value: Fraction) -> int | float:
+    """Give an int for a whole number, so that "4" and "4.0" are the same answer."""
+    return int(value) if value.denominator == 1 and abs(value) < 10**30 else float(value)
+
+
+class Numerals:
+    """The finder of numbers."""
+
+    keep = ""
+    numeric = True
+
+    def __init__(self, decimal: str) -> None:
+        point, comma = re.escape(decimal), re.escape("," if decimal == "." else ".")
+        self._decimal = decimal
+        self.pattern = re.compile(NUMERAL)
+        self._not_answers = re.compile(_NOT_ANSWERS)
+        self._plain = re.compile(rf"-?\d{{1,15}}(?:{point}\d{{1,20}})?")
+        grouped = rf"[1-9]\d{{0,2}}(?:(?:[{comma} ']\d{{3}})+|(?:,\d\d)+,\d{{3}})"
+        self._well_formed = re.compile(rf"({grouped}|\d*)(?:{point}(\d+))?")
+
+    def exact(self, text: str) -> int | float | None:
+        text = text.strip()
+        if not self._plain.fullmatch(text):
+            return None
+        value = float(text.replace(",", "."))
+        return int(value) if value.is_integer() else value
+
+    def prepare(self, low: str) -> str:
+        if not _HAS_TWO.search(low):
+            return low
+        return self._not_answers.sub(lambda match: " " * len(match[0]), low)
+
+    def mention(self, match: re.Match[str], text: str) -> Mention | None:
+        low, (start, end) = match.string, match.span()
+        previous = low[start - 1 : start]
+        if previous.isalpha() or previous in ("_", "#") or match["glued"] in ("st", "nd", "rd", "th"):
+            return None  # Part of a name, as in IC50 or GPT-4, or an ordinal.
+        value = self._value(match, text)
+        before = low[max(0, start - 12) : start]
+        operand = previous.isdigit() or _OPERATOR_AFTER.match(low, end) or _OPERATOR_BEFORE.search(before)
+        if operand or value is UNREADABLE:
+            return None if _WORKING.match(low, end) else Mention(UNREADABLE, start, end, "number")
+        last_word = before.rstrip().rpartition(" ")[2]
+        if last_word in words.BOUNDS or before.endswith(("<= ", ">= ", "<=", ">=", "up to ", "at most ")):
+            value = UNREADABLE
+        if end == len(low):
+            return Mention(value, start, end, "number")
+        if low.startswith("-", end) and low[end + 1 : end + 2].isalpha() and low[end + 1 : end + 5] != "star":
+            return None  # A compound, as in "5-HT" or "a 3-day wait".
+        unit = _UNIT.match(low, end)
+        if unit and unit[1] not in words.FOLLOWERS and unit[1] not in words.VERBS:
+            end = unit.end()
+        if _BOUND_AFTER.match(low, end):
+            value = UNREADABLE
+        return Mention(value, start, end, "number" if end == match.end() else "quantity")
+
+    def may_continue(self, mention: Mention, low: str) -> bool:
+        rest = low[mention.end :]
+        if mention.form == "quantity":  # "2 mil" may be on its way to "2 million".
+            return not rest.strip(" ") and low[mention.end - 1] != "%"
+        return bool(_OPEN_END.fullmatch(rest))
+
+    def _value(self, match: re.Match[str], text: str) -> int | float | None:
+        sign, currency, late_sign, digits, exponent, times, power, denominator, top, magnitudes, glued = (
+            match.groups()[-11:]
+        )
+        negative = "-" in (sign, late_sign)
+        if not (exponent or power or denominator or top or magnitudes or glued):
+            plain = self.exact(digits)
+            if plain is not None:
+                return -plain if negative else plain
+        parts = self._well_formed.fullmatch(digits) if match.end() - match.start() < 400 else None
+        if not parts or abs(int(exponent or power or 0)) > 300:
+            return UNREADABLE
+        decimals = parts[2] or ""
+        value = Fraction(int(re.sub(r"\D", "", parts[1]) + decimals), 10 ** len(decimals))
+        if power and not times:
+            if value != 10:
+                return UNREADABLE
+            value = Fraction(1)
+        value *= Fraction(10) ** int(exponent or power or 0)
+        if denominator:
+            if not int(denominator):
+                return UNREADABLE
+            value /= int(denominator)
+        if top and not _is_score(value, float(top), match):
+            return UNREADABLE
+        value *= math.prod(words.MAGNITUDES[word] for word in re.findall(_MAGNITUDE, magnitudes))
+        if glued:
+            written = text[match.start("glued") : match.end("glued")]
+            if written == "k" or (currency and glued in _SHORT_MAGNITUDES):
+                value *= _SHORT_MAGNITUDES[glued]
+            elif not glued.isalpha() or (len(glued) == 1 and written not in _LETTER_UNITS):
+                return UNREADABLE
+        return to_number(-value if negative else value) if value < 10**308 else UNREADABLE
+
+
+def _is_score(value: Fraction, top: float, match: re.Match[str]) -> bool:
+    """Tell "4/5", a score, from "2/23", a fraction."""
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    if value > top or "probability" in before or "fraction" in before:
+        return False
+    return top in _SCALE_TOPS or bool(re.search(r"\b(?:scor|rat(?:e|ing)|grade|give)", before))
