@@ -12,6 +12,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Levels: TypeAlias = Iterable[Any] | None
 
+LARGEST = 1e100
 BOOLEANS = {"true": 1.0, "True": 1.0, "TRUE": 1.0, "false": 0.0, "False": 0.0, "FALSE": 0.0}
 
 
@@ -30,11 +31,24 @@ class Scale:
             return self.numbers
         if self.ordered:
             return np.arange(len(self.labels), dtype=float)
-        words = [label for label in self.labels if np.isnan(_number(label))]
         raise ValueError(
-            f"{need} needs numbers or ordered labels, but found {some(words)}. Pass levels=[...] with "
+            f"{need} needs numbers or ordered labels, but found {some(self.words())}. Pass levels=[...] with "
             "the labels in scale order, or read the answers again with .msa.parse(msa.parse_number())."
         )
+
+    def words(self) -> list[Any]:
+        """The labels that are not numbers."""
+        return [label for label in self.labels if np.isnan(_number(label))]
+
+    def measurements(self, need: str) -> Floats:
+        """The score of each row, for statistics that square them."""
+        scores = self.scores(need)
+        if len(huge := scores[np.abs(scores) > LARGEST]):
+            raise ValueError(
+                f"{need} works with numbers up to {LARGEST:g}, but found {some(huge.tolist())}. "
+                "Rescale the values, or leave those rows out."
+            )
+        return self.by_row(scores)
 
     def by_row(self, scores: Floats) -> Floats:
         """The score of each row, NaN where it has no answer."""
@@ -65,6 +79,11 @@ def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
         _, first, places = np.unique(keys, return_index=True, return_inverse=True)
     labels = [seen[i] for i in first.tolist()]
     return Scale(np.append(places, -1)[codes], labels, False, None if numbers is None else numbers[first])
+
+
+def smallest_step(scores: Floats) -> float:
+    """The least difference between two of `scores`, which must not all be equal."""
+    return float(np.diff(np.unique(scores)).min())
 
 
 def some(values: Sequence[Any], most: int = 5) -> str:

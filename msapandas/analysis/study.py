@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from msapandas.analysis.scale import Ints, Levels, Scale, read_scale
+from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale
 from msapandas.columns import require
 
 RUN_FIRST = "Build a study with .msa.design(...).msa.run(...), or rename your own columns to match."
@@ -71,6 +72,17 @@ def per_group(groups: Ints, codes: Ints) -> Ints:
     shared = np.zeros(size(groups), dtype=np.intp)
     shared[groups] = codes
     return shared
+
+
+def mean_by(groups: Ints, values: Floats) -> Floats:
+    return np.bincount(groups, values) / np.bincount(groups)
+
+
+def varies(groups: Ints, values: Floats | Ints) -> NDArray[np.bool_]:
+    """For each of `groups`, whether its values differ at all."""
+    one = np.zeros(size(groups), dtype=values.dtype)
+    one[groups] = values
+    return np.bincount(groups, values != one[groups]) > 0
 
 
 def setups(model: Factor, prompt: Factor) -> tuple[Ints, pd.DataFrame]:
