@@ -34,7 +34,9 @@ def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = N
     """
     labels = _checked_levels(levels)
     if aliases is not None and not isinstance(aliases, Mapping):
-        raise TypeError(f"aliases must be a mapping, such as {{{labels[0]!r}: ['another word']}}; got {aliases!r}.")
+        raise TypeError(
+            f"aliases must be a mapping, such as {{{labels[0]!r}: ['another word']}}; got {aliases!r}."
+        )
     others = list(_alias_pairs(aliases or {}, labels))
     written = "".join(str(text) for text in (*labels, *(alias for alias, _ in others)))
     keep = "".join(mark for mark in "*$" if mark in written)

@@ -7,7 +7,7 @@ from typing import Any
 from msapandas.parsers import objects, words
 
 _ABSENT = object()
-_SUPERSEDING = words.ANSWER_NOUNS | words.CORRECTING | {"final"}
+_SUPERSEDING = re.compile(rf"\b(?:final|{'|'.join(words.ANSWER_NOUNS)}|{words.CORRECTING})")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,9 +34,9 @@ class FieldReader:
                 value = None if broken and answer is not _ABSENT else _ABSENT
             if value is _ABSENT:
                 continue
-            if answer is _ABSENT or _supersedes(text[previous_end : span.start]):
+            if answer is _ABSENT or _SUPERSEDING.search(text[previous_end : span.start].lower()):
                 answer = value
-            elif value != answer:
+            elif value != answer or isinstance(value, bool) != isinstance(answer, bool):
                 answer = None
             previous_end = span.end
         return None if answer is _ABSENT else answer
@@ -47,11 +47,7 @@ class FieldReader:
         if value is None:
             return None
         text, spans = objects.split(text)
-        return None if re.search(words.SECOND_THOUGHT, text[spans[-1].end :].lower()) else value
-
-
-def _supersedes(between: str) -> bool:
-    return not _SUPERSEDING.isdisjoint(re.findall(r"[a-z]+", between[-200:].lower()))
+        return None if re.search(rf"\b{words.CORRECTING}", text[spans[-1].end :].lower()) else value
 
 
 def _look_up(node: Any, path: str) -> Any:

@@ -9,13 +9,14 @@ from msapandas.parsers.mentions import UNREADABLE, Form, Mention
 from msapandas.parsers.numerals import NUMERAL, Numerals
 from msapandas.parsers.text import UNSPACED, undress
 
-_SEPARATOR = re.compile(r"(?<=\w)[ _-]+(?=\w)")
+_SEPARATOR = re.compile(r"(?<=\w)[ \n_-]+(?=\w)")
 _WORD = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w leaves out accents and Indic vowel signs.
 _NEXT_WORD = re.compile(r" ([^\W\d]+)")
 _PREVIOUS_WORD = re.compile(r"(\w+) $")
 _VARIABLE = re.compile(r"[(\[^']|\.\w| ?[=+*/^<>] ?[\d(a-z]\b| =")
+_SCALE_TOP = re.compile(r"(?: ?/| out of) ?(\d{1,3})\b")
 _EVERYDAY = ("a", "i", "no", "none")  # Labels that are also words which start a phrase.
-_AFTER_EVERYDAY = words.FOLLOWERS - {"of", "to", "too", "here"} | {"i"}
+_AFTER_EVERYDAY = words.FUNCTION_WORDS - {"of", "to", "too", "here"} | {"i"}
 
 
 def spelling(label: str, keep: str = "") -> str:
@@ -25,6 +26,8 @@ def spelling(label: str, keep: str = "") -> str:
 
 class Labels:
     """The finder of labels. `spellings` maps each accepted spelling to its level."""
+
+    decimal = "."
 
     def __init__(self, spellings: Mapping[str, Any], keep: str) -> None:
         self.keep = keep
@@ -38,6 +41,10 @@ class Labels:
         letters = sorted(key for key in keys if len(key) == 1 and "a" <= key < "z")
         if letters[:3] == ["a", "b", "c"]:  # The next letter is an option too, if not one on offer.
             keys.append(chr(ord(letters[-1]) + 1))
+        # One letter among longer labels, as in C, C++ and Java, is a name like the others.
+        self._letters = {key for key in keys if len(key) == 1 and key.islower()}
+        if len(self._letters) == 1:
+            self._letters &= set(_EVERYDAY)
         self._qualified = {key for key in keys if any(other.endswith(f" {key}") for other in keys)}
         choices = "|".join(_pattern(key) for key in sorted(keys, key=len, reverse=True)) or "(?!)"
         self.pattern = re.compile(f"(?P<label>{choices})|{NUMERAL}" if self.numeric else choices)
@@ -54,7 +61,9 @@ class Labels:
         if self.numeric and not match["label"]:
             number = self._numerals.mention(match, text)
             if number:
-                number.value = self._numbers.get(number.value, UNREADABLE)
+                top = _SCALE_TOP.match(text, match.end("digits"))
+                other_scale = top and float(top[1]) != max(self._numbers)
+                number.value = UNREADABLE if other_scale else self._numbers.get(number.value, UNREADABLE)
             return number
         low, (start, end), key = match.string, match.span(), match[0]
         if key not in self._levels:
@@ -64,19 +73,22 @@ class Labels:
         if previous == "-" and low[start - 2 : start - 1].isalnum():
             return None  # A compound: "non-pathogenic".
         if following[:1] in ("-", "'") and following[1:].isalnum():
-            return None  # "positive-sounding", "I'm".
+            # "I'm" and "no-brainer" hold no label, but "VUS-like" is a rival to any other.
+            return Mention(UNREADABLE, start, end, "word") if len(key) > 2 else None
         if following[:1] in ("+", "#") or (len(key) < 3 and following[:1] == "-"):
             value = UNREADABLE  # C++ is not C, nor B- a B.
         if key in _EVERYDAY and (word := _NEXT_WORD.match(low, end)) and word[1] not in _AFTER_EVERYDAY:
             return None
+        if not start and low.startswith("a:"):
+            return None  # The A of "Q: ... A: ...".
         if key in self._qualified and _is_qualified(low[max(0, start - 30) : start]):
             value = UNREADABLE  # "Probably benign" is neither "Benign" nor "Likely benign".
-        form = _letter_form(low, start, end) if len(key) == 1 and key.isalpha() else "word"
+        form = _letter_form(low, start, end) if key in self._letters else "word"
         return Mention(value, start, end, form) if form else None
 
     def may_continue(self, mention: Mention, low: str) -> bool:
         whole_reply = not low[: mention.start].strip() and mention.end == len(low)
-        if mention.form in ("number", "quantity") and not whole_reply:
+        if mention.form == "number" and not whole_reply:
             return self._numerals.may_continue(mention, low)
         written = _SEPARATOR.sub(" ", low[mention.start :])
         if written.rstrip(" ") in _EVERYDAY and not whole_reply and mention.form != "option":
@@ -85,10 +97,12 @@ class Labels:
 
 
 def _pattern(key: str) -> str:
-    """Match `key` as a whole word. The look-behind follows the first character, so that `re` can skip to it."""
+    """Match `key` as a whole word. The look-behind follows the first character, which `re` finds fast."""
     unspaced = re.compile(f"[{UNSPACED}]")
     first, last = key[0], key[-1]
-    rest = "[ _-]".join(re.escape(part) for part in _SEPARATOR.split(key)).removeprefix(re.escape(first))
+    rest = "[ \n_-]".join(re.escape(part) for part in _SEPARATOR.split(key)).removeprefix(re.escape(first))
+    if len(key) == 1 and unspaced.match(key):  # Alone, or it would be found inside longer words.
+        return rf"{key}(?<!\w.)(?!\w)"
     if unspaced.match(first):
         left = ""
     elif first.isalnum():
@@ -106,7 +120,7 @@ def _pattern(key: str) -> str:
 
 def _is_qualified(before: str) -> bool:
     word = _PREVIOUS_WORD.search(before)
-    if not word or word[1] in words.CERTAIN:
+    if not word or word[1] in ("clearly", "definitely", "certainly"):
         return False
     return word[1].endswith("ly") or word[1] in ("very", "somewhat", "quite", "probable", "possible")
 
@@ -117,7 +131,7 @@ def _letter_form(low: str, start: int, end: int) -> Form | None:
     if previous in ("(", "[") and following in (")", "]"):
         outer = low[start - 2 : start - 1] if start > 1 else ""
         return None if outer.isalnum() or outer in ("'", "}", ")", "^") else "option"
-    if previous in ("^", "/", "'", "°", "&") and low[start - 2 : start - 1].isalnum() and previous != "/":
+    if previous == "°" or (previous in ("^", "'", "&") and low[start - 2 : start - 1].isalnum()):
         return None
     if following == ")":
         before = low[max(0, start - 40) : start]

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Any, Final, Literal, Protocol
 
-# How strongly a mention is announced, weakest first.
-UNANNOUNCED, NAMED, ANSWER, FINAL = range(4)
+# How strongly a mention is put forward, weakest first.
+MENTIONED, STATED, NAMED, ANSWER, FINAL = range(5)
 
 Form = Literal[
     "word",
     "number",
-    "quantity",  # A number with its unit.
     "option",  # (B) or B)
     "letter",  # A bare B, which may as well be a variable.
 ]
@@ -18,7 +17,6 @@ Stance = Literal[
     "affirmed",
     "doubted",  # It competes with other candidates, but cannot win.
     "rejected",
-    "ignored",
 ]
 UNREADABLE: Final = None  # The value of a candidate such as "3,5", or option E among A to D.
 
@@ -32,19 +30,20 @@ class Mention:
     end: int
     form: Form
     stance: Stance = "affirmed"
-    rank: int = UNANNOUNCED
+    rank: int = MENTIONED
     sentence: int = 0  # Where its sentence starts.
-    linked: bool = False  # After "is", ":" or "=".
-    concluded: bool = False  # In a sentence with "therefore" or the like.
+    link: str = ""  # The "is", ":" or "=" that leads to it.
+    concluding: bool = False  # Its sentence has "therefore" or the like.
     heads_line: bool = False
     ends_clause: bool = False
-    contrasted: bool = False  # Before a "but" in its sentence.
+    contrasted: bool = False  # A "but" follows in its sentence.
 
 
 class Finder(Protocol):
     """What differs between reading a label and reading a number."""
 
     keep: str  # Markup characters that belong to a label.
+    decimal: str
     numeric: bool
     pattern: re.Pattern[str]
 

@@ -9,8 +9,8 @@ from msapandas.parsers.mentions import UNREADABLE, Mention
 
 _MAGNITUDE = "|".join(words.MAGNITUDES)
 NUMERAL = rf"""(?x:
-    (?=[-+$€£.\d])
-    (?P<sign>[-+])?(?P<currency>[$€£])?(?P<late_sign>-)?
+    (?=[-+$€£.\dmn])
+    (?P<sign>[-+]|(?<![\w)][ ])\b(?:minus|negative)[ ]|(?<=is[ ])(?:minus|negative)[ ])?(?P<currency>[$€£])?(?P<late_sign>-)?
     (?P<digits>(?:(?<![\w.])\.)?\d++(?:[.,:']\d++|[ ]\d{{3}}(?!\d))*+)
     (?:e(?P<exponent>[-+]?\d++)|(?P<times>[ ]?[×x*·][ ]?10)?(?:\^|\*\*)[{{(]?(?P<power>[-+]?\d++)[}})]?)?
     (?:⁄(?P<denominator>\d++)|[ ]?/[ ]?(?P<top>\d++(?:\.0)?)(?![/\d]))?
@@ -25,25 +25,33 @@ _NOT_ANSWERS = rf"""(?mx:
   | (?<![\w.])(?:{_RANGE.replace(" ", "[ ]")}|\d{{1,3}})(?:[- ](?:point|star))?(?=\ (?:\w+\ )?scale)
   | [(\[]{_RANGE.replace(" ", "[ ]")}[)\]]
   | \b(?:(?:from|between)\ )?(?<![\d.,-])[01]\ ?(?:-|to|and)\ ?(?:5|7|10|100|1)(?=:|,\ i\b)
-  | \bout\ of\ (?:a\ possible\ )?\d[\d,]*+(?:\.\d+)?(?<!,)
+  | (?:\bout|(?<=\d))\ of\ (?:a\ possible\ )?\d[\d,]*+(?:\.\d+)?(?<!,)
   | (?:\b(?:where|with|and)\ |,\ |\(){_N}\ ?(?:=|is|being|means)\ ?(?=["a-z])(?!the\ (?:answer|correct))
+  | (?<![\w-])[a-z]{{2,20}}+-?\d(?:[.-]?\w)*+
+  | (?<=[a-z])\^-?\d\b
   | \b(?:step|question|item|part|statement|figure|table|version)\ \#?\d{{1,3}}\b(?![.,]\d)
   | (?:(?<=\n)[ \#]{{0,8}}\(?\d{{1,2}}|\A[ \#\n]{{0,8}}\(?1)[.)](?=\ \S)
-  | (?<=[a-z.])\ ?\[\d{{1,2}}\](?<!is\ \[\d\])
+  | (?<=[\w.])\ ?\[\d{{1,2}}\](?<!is\ \[\d\])
 )"""
+# A bracket straight after a number restates it: "5 km (3.1 miles)", "42 (6 × 7)".
+_GLOSS = re.compile(r"(\d%?(?: [a-z]++){0,2} )(\((?!or |maybe|perhaps|possibly)[^()\n]{1,60}\))")
 _HAS_TWO = re.compile(r"\d\D+\d|[a-z] \d+(?:-|\D{2})|of \d|\d[.)] |\d\]|scale|(?:step|question|item) \d")
 _UNIT = re.compile(r" ?%| ?°[cf]?| ([^\W\d]+)(?:/[a-z]+|\^\d)?")
 _OPERATOR_AFTER = re.compile(r"\)? ?(?:[-+*/×÷·x] ?[($]?\.?\d|[+*×÷^] ?[a-z(\\]|[π√^]|\\[a-z]|/ ?[(π\\])|\(")
 _OPERATOR_BEFORE = re.compile(r"(?:[\w)}] ?[+*/×÷·^]|[\d)] ?-|\d x|[√^]|[\w}^]\{|sqrt\(?|\w\() ?\(?$")
 _WORKING = re.compile(r"[\d .,()+*/×÷^·$x%-]{0,80}[=≈]")
-_BOUND_AFTER = re.compile(r"\+| or (?:more|less|fewer|higher|lower)| at (?:least|most)")
-_OPEN_END = re.compile(r"[.,]?|[ ]?(?:[-+*/×^e][ ]?[-\d^{]*|\w*[ ]?|x 1\d?)")
+_BOUND_AFTER = re.compile(
+    r"\+| or (?:more|less|fewer|higher|lower)| at (?:least|most)| and a (?:half|quarter|third)"
+)
+_OPEN_END = re.compile(r"[.,]?|[ ]?(?:[-+*/×^e][ ]?[-\d^{]*|\w*+[ ]?|x 1\d?)")
+_NAME_ENDING = re.compile(r"[DGHPQ]|[A-DF-Z]+\d\w*")  # 3D, 5G, 2C19.
+_LIKE_MAGNITUDE = re.compile(r"ill?i[oóa]n|illiard|illones|(?:ten|hundred|thousand)ths?$")
 _SCALE_TOPS = (5, 10, 100)
 _SHORT_MAGNITUDES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
 _LETTER_UNITS = ("g", "m", "s", "h", "l", "L", "V", "W", "C", "F")
 
 
-def to_number(value: Fraction) -> int | float:
+def _to_number(value: Fraction) -> int | float:
     """Give an int for a whole number, so that "4" and "4.0" are the same answer."""
     return int(value) if value.denominator == 1 and abs(value) < 10**30 else float(value)
 
@@ -56,7 +64,7 @@ class Numerals:
 
     def __init__(self, decimal: str) -> None:
         point, comma = re.escape(decimal), re.escape("," if decimal == "." else ".")
-        self._decimal = decimal
+        self.decimal = decimal
         self.pattern = re.compile(NUMERAL)
         self._not_answers = re.compile(_NOT_ANSWERS)
         self._plain = re.compile(rf"-?\d{{1,15}}(?:{point}\d{{1,20}})?")
@@ -73,43 +81,48 @@ class Numerals:
     def prepare(self, low: str) -> str:
         if not _HAS_TWO.search(low):
             return low
-        return self._not_answers.sub(lambda match: " " * len(match[0]), low)
+        low = self._not_answers.sub(lambda match: " " * len(match[0]), low)
+        return _GLOSS.sub(lambda match: match[1] + re.sub(r"\d", " ", match[2]), low)
 
     def mention(self, match: re.Match[str], text: str) -> Mention | None:
         low, (start, end) = match.string, match.span()
         previous = low[start - 1 : start]
         if previous.isalpha() or previous in ("_", "#") or match["glued"] in ("st", "nd", "rd", "th"):
             return None  # Part of a name, as in IC50 or GPT-4, or an ordinal.
+        if match["glued"] and _NAME_ENDING.fullmatch(text, match.start("glued"), end):
+            return None
         value = self._value(match, text)
         before = low[max(0, start - 12) : start]
         operand = previous.isdigit() or _OPERATOR_AFTER.match(low, end) or _OPERATOR_BEFORE.search(before)
         if operand or value is UNREADABLE:
             return None if _WORKING.match(low, end) else Mention(UNREADABLE, start, end, "number")
+        if before.endswith(("minus ", "negative ")):  # A sign or a subtraction.
+            value = UNREADABLE
         last_word = before.rstrip().rpartition(" ")[2]
-        if last_word in words.BOUNDS or before.endswith(("<= ", ">= ", "<=", ">=", "up to ", "at most ")):
+        if last_word in words.BOUNDS or before.endswith("up to "):
             value = UNREADABLE
         if end == len(low):
             return Mention(value, start, end, "number")
         if low.startswith("-", end) and low[end + 1 : end + 2].isalpha() and low[end + 1 : end + 5] != "star":
             return None  # A compound, as in "5-HT" or "a 3-day wait".
         unit = _UNIT.match(low, end)
-        if unit and unit[1] not in words.FOLLOWERS and unit[1] not in words.VERBS:
+        if unit and _is_magnitude(unit[1], bool(match["currency"])):
+            value = UNREADABLE
+        if unit and unit[1] not in words.FUNCTION_WORDS and unit[1] not in words.VERBS:
             end = unit.end()
         if _BOUND_AFTER.match(low, end):
             value = UNREADABLE
-        return Mention(value, start, end, "number" if end == match.end() else "quantity")
+        return Mention(value, start, end, "number")
 
     def may_continue(self, mention: Mention, low: str) -> bool:
-        rest = low[mention.end :]
-        if mention.form == "quantity":  # "2 mil" may be on its way to "2 million".
-            return not rest.strip(" ") and low[mention.end - 1] != "%"
-        return bool(_OPEN_END.fullmatch(rest))
+        # Even a unit is open: "2 mil" may be on its way to "2 million".
+        return low[mention.end - 1] != "%" and bool(_OPEN_END.fullmatch(low, mention.end))
 
     def _value(self, match: re.Match[str], text: str) -> int | float | None:
         sign, currency, late_sign, digits, exponent, times, power, denominator, top, magnitudes, glued = (
             match.groups()[-11:]
         )
-        negative = "-" in (sign, late_sign)
+        negative = bool(late_sign) or sign not in (None, "+")
         if not (exponent or power or denominator or top or magnitudes or glued):
             plain = self.exact(digits)
             if plain is not None:
@@ -137,7 +150,16 @@ class Numerals:
                 value *= _SHORT_MAGNITUDES[glued]
             elif not glued.isalpha() or (len(glued) == 1 and written not in _LETTER_UNITS):
                 return UNREADABLE
-        return to_number(-value if negative else value) if value < 10**308 else UNREADABLE
+        return _to_number(-value if negative else value) if value < 10**308 else UNREADABLE
+
+
+def _is_magnitude(word: str | None, is_money: bool) -> bool:
+    """Say whether `word`, which follows a number like a unit, may change its size in a way not known here."""
+    if word is None:
+        return False
+    if word in _SHORT_MAGNITUDES:
+        return is_money
+    return word in ("mil", "mn", "mln", "mio", "bil", "grand") or bool(_LIKE_MAGNITUDE.search(word))
 
 
 def _is_score(value: Fraction, top: float, match: re.Match[str]) -> bool:

@@ -1,6 +1,7 @@
 """Find the JSON objects in a reply, in one pass."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -28,8 +29,14 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
+def _finite(text: str) -> float | None:
+    return value if math.isfinite(value := float(text)) else None
+
+
 # Not strict, as models put real line breaks inside strings. NaN and Infinity are no answer.
-_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_conflicts, parse_constant=lambda _: None)
+_DECODER = json.JSONDecoder(
+    strict=False, object_pairs_hook=_without_conflicts, parse_float=_finite, parse_constant=_finite
+)
 
 
 def _decode(text: str) -> dict[str, Any] | None:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msapandas.parsers import objects, words
-from msapandas.parsers.mentions import ANSWER, FINAL, NAMED, UNANNOUNCED, Finder
+from msapandas.parsers import objects
+from msapandas.parsers.lead import noun_rank
+from msapandas.parsers.mentions import ANSWER, MENTIONED, NAMED, Finder
 from msapandas.parsers.rules import commitment
+
+_MOST_FIELDS = 20  # More answers than this are a list, not a verdict.
 
 
 class Reader:
@@ -33,33 +36,45 @@ class Reader:
     def _read(self, text: str, *, cut_off: bool) -> Any:
         text, spans = objects.split(text)
         complete = [span for span in spans if span.value]
-        if complete:
-            edges = [0, *(edge for span in complete for edge in (span.start, span.end)), len(text)]
-            text = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        stated = commitment(text, self._finder, cut_off=cut_off) if text.strip() else None
-        if complete and not (stated and stated.rank >= ANSWER):
-            rank, values = self._fields([span.value for span in complete])
-            if rank or values:
-                if stated and stated.rank:
-                    values.add(stated.value)
-                return values.pop() if len(values) == 1 and spans[-1].value else None
-        return stated.value if stated else None
+        if not complete:
+            return self._prose(text, cut_off=cut_off)
+        edges = [0, *(edge for span in complete for edge in (span.start, span.end)), len(text)]
+        text = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        stated = commitment(text, self._finder, cut_off=cut_off)
+        values = self._fields([span.value for span in complete])
+        if stated and (stated.rank >= ANSWER or not values):
+            return stated.value
+        if stated and stated.rank >= NAMED:
+            values.add(stated.value)
+        return values.pop() if len(values) == 1 and spans[-1].value else None
 
-    def _fields(self, documents: list[Any]) -> tuple[int, set[Any]]:
+    def _prose(self, text: str, *, cut_off: bool = False) -> Any:
+        mention = commitment(text, self._finder, cut_off=cut_off)
+        return mention.value if mention else None
+
+    def _fields(self, documents: list[Any]) -> set[Any]:
         """Read the fields whose keys announce an answer most strongly, else those that are a bare value."""
-        fields = {
-            (key, str(value))
-            for key, value in _leaves(documents)
-            if self._finder.numeric or isinstance(value, bool) or not isinstance(value, int | float)
-        }
-        ranks = {key: _key_rank(key) for key, _ in fields}
-        top = max(ranks.values(), default=UNANNOUNCED)
-        texts = {text for key, text in fields if ranks[key] == top and "confidence" not in key.lower()}
-        values = {self._finder.exact(text) for text in texts}
-        if None in values and (top or len(fields) == 1) and len(texts) < 10:
-            found = (commitment(text, self._finder, cut_off=False) for text in texts)
-            values = {mention.value if mention else None for mention in found}
-        return top, values - {None}
+        fields: dict[str, set[str]] = {}
+        for key, value in _leaves(documents):
+            if type(value) not in (int, float):
+                fields.setdefault(key, set()).add(str(value))
+            elif self._finder.numeric:
+                fields.setdefault(key, set()).add(str(value).replace(".", self._finder.decimal))
+        ranks = {key: _key_rank(key) for key in fields if "confidence" not in key.lower()}
+        top = max(ranks.values(), default=MENTIONED)
+        chosen = [fields[key] for key, rank in ranks.items() if rank == top]
+        if not top and len(chosen) != 1:
+            return {self._finder.exact(text) for texts in chosen for text in texts} - {None}
+        if sum(map(len, chosen)) > _MOST_FIELDS:
+            return {None}
+        readings = [{self._exact_or_prose(text) for text in texts} for texts in chosen]
+        # A key that never holds a candidate, such as "category" beside "sentiment", is about something else.
+        values = set().union(*(reading for reading in readings if reading != {None}))
+        return values or ({None} if top else set())
+
+    def _exact_or_prose(self, text: str) -> Any:
+        value = self._finder.exact(text)
+        return self._prose(text) if value is None else value
 
 
 def _leaves(documents: list[Any]) -> Iterator[tuple[str, Any]]:
@@ -76,9 +91,5 @@ def _leaves(documents: list[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _key_rank(key: str) -> int:
-    parts = [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", key)]
-    if not parts or parts[-1] not in words.NOUNS | {"result"} or not words.OTHER.isdisjoint(parts):
-        return UNANNOUNCED
-    if "final" in parts or "overall" in parts:
-        return FINAL
-    return ANSWER if parts[-1] in words.ANSWER_NOUNS else NAMED if "confidence" not in parts else UNANNOUNCED
+    *qualifiers, noun = [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", key)] or [""]
+    return noun_rank(tuple(qualifiers), "label" if noun == "result" else noun)

@@ -2,20 +2,26 @@
 
 import re
 from collections import deque
-from itertools import islice, pairwise
+from itertools import islice
 
 from msapandas.parsers import words
-from msapandas.parsers.context import CLOSERS, OPENERS, SENTENCE_END, judge
-from msapandas.parsers.mentions import ANSWER, FINAL, NAMED, UNANNOUNCED, Finder, Mention
+from msapandas.parsers.context import CLOSERS, REACH, SENTENCE_END, judge
+from msapandas.parsers.lead import OPENERS
+from msapandas.parsers.mentions import ANSWER, FINAL, NAMED, STATED, Finder, Mention
 from msapandas.parsers.text import BOX, undress
+
+CORRECTION = re.compile(rf"[.!?,;\n—(-] ?(?:but |no,? |oh,? )?{words.CORRECTING}")
 
 _EDGE = 1000  # Of a reply with more mentions than twice this, only the first and last are judged.
 _ABSTAINING = re.compile(words.ABSTAINING)
-_SECOND_THOUGHT = re.compile(words.SECOND_THOUGHT)
-_ANNOUNCEMENT = re.compile(rf"(final )?(?:answer|verdict|classification|sentiment)(?: is\b|:)[:\s]*+|{BOX}")
-_DANGLING = (words.FOLLOWERS | words.LINKS | words.VERBS | words.BREAKS | {"a", "an", "so", "we", "i"}) - {
-    "overall", "here", "too", "it", "you", "there", "this", "that", "is", "not",
-}  # fmt: skip
+_SELF_DOUBT = re.compile(rf"\bi(?:'m| am| do| really)* ?(?:{words.ABSTAINING})")
+_ANNOUNCEMENT = re.compile(rf"(?:answer|verdict)(?: is\b|:)|(?:classification|sentiment|score|rating):|{BOX}")
+_FINAL_IN_WORDS = re.compile(rf"final (?:answer|verdict)(?: is\b|:)[:\s]*+(?!{BOX}|the final)")
+_WHOLE_ITEM_IS = re.compile(
+    rf"\s*+(?:it|this(?: \w+)?|the (?:{'|'.join(words.WHOLE_ITEMS)}))(?: is|'s) (?:\w+ly )?\"?"
+)
+_FULL_STOP = re.compile(r'"?(?:[.!\n]|,? because )')
+_OPEN_WORDS = words.BREAKS | {"and", "or", "to", "the", "a", "an", "of", "we", "i", "with", "that"}
 
 
 def commitment(text: str, finder: Finder, *, cut_off: bool) -> Mention | None:
@@ -23,180 +29,123 @@ def commitment(text: str, finder: Finder, *, cut_off: bool) -> Mention | None:
     text = undress(text, finder.keep)
     low = finder.prepare(text.lower())
     matches = finder.pattern.finditer(low)
-    found = list(islice(matches, _EDGE))
-    crowded = False
-    if len(found) == _EDGE:
-        found += deque(matches, _EDGE)
-        crowded = len(found) == 2 * _EDGE
+    found = [*islice(matches, _EDGE), *deque(matches, _EDGE)]
     mentions = judge([mention for match in found if (mention := finder.mention(match, text))], text, low)
-    if not mentions:
+    live = [mention for mention in mentions if mention.stance != "rejected"]
+    if not live:
         return None
-    if len(mentions) > 1:
-        _doubt_listed(mentions, low)
-    _rank_by_place(mentions, low)
-
-    unfinished = cut_off or _breaks_off(low, mentions[-1])
-    winner = _announced(mentions, low)
-    if winner is None:
-        if unfinished:
-            return None
-        winner = _concluded(mentions, low) or (None if crowded else _unrivalled(mentions, low))
-    if winner is None or winner.stance != "affirmed" or _withdrawn(winner, mentions, low):
+    _rank_by_place(live, low)
+    winner = _strongest(live, low)
+    if winner is None or _is_withdrawn(winner, mentions, low):
         return None
-    if unfinished and not _settled(winner, mentions, low):
+    if len(found) == 2 * _EDGE and winner.rank < NAMED:  # A rival may be among those not judged.
+        return None
+    if (cut_off or _breaks_off(text, mentions[-1])) and not _was_settled(winner, live[0], low):
         return None
     return None if cut_off and finder.may_continue(winner, low) else winner
 
 
-def _doubt_listed(mentions: list[Mention], low: str) -> None:
-    """Doubt labels that head lines one after another: the reply is going through the options."""
-    heads = [m for m in mentions if _is_heading(m, low)]
-    if all(head.value == heads[0].value for head in heads):
-        return
-    stacked = {
-        left.start
-        for left, right in pairwise(heads)
-        if left.value != right.value and low.count("\n", left.end, right.start) < 2
-    }
-    for head in heads:
-        announced = head.rank >= ANSWER or (head.linked and low[: head.start][-20:].count(" is"))
-        # An answer given before or after a tour of the options appears in the tour as well.
-        repeated = head in (mentions[0], mentions[-1]) and sum(h.value == head.value for h in heads) > 1
-        if head.stance == "affirmed" and (head.start in stacked or not (announced or repeated)):
-            head.stance, head.rank = "doubted", UNANNOUNCED
+def _rank_by_place(live: list[Mention], low: str) -> None:
+    """Rank as named a candidate that opens the reply, has its last line, or is its closing conclusion."""
+    first, last = live[0], live[-1]
+    if _is_heading(first, low) and first.heads_line and _opens(first, low):
+        # If other labels head lines too, this is a tour of the options, unless the tour comes back to it.
+        heads = [mention.value for mention in live[1:] if _is_heading(mention, low)]
+        if not heads or first.value in heads:
+            first.rank = max(first.rank, NAMED)
+    elif first.form == "word" and first.link and first.stance == "affirmed" and _is_verdict(first, low):
+        first.rank = max(first.rank, NAMED)
+    if last.rank < NAMED and last.stance == "affirmed" and not last.contrasted:
+        rest = low[last.end :].rstrip(CLOSERS + ".!\n")
+        closing = last.concluding or (last.form == "option" and bool(last.link))
+        if (last.heads_line and not rest and not last.rank) or (closing and "\n\n" not in rest):
+            rivals = (m for m in live if m.start >= last.sentence and m.value != last.value)
+            if all(rival.rank < last.rank or rival.contrasted for rival in rivals):
+                last.rank = NAMED
 
 
 def _is_heading(mention: Mention, low: str) -> bool:
-    if mention.stance == "rejected":
-        return False
-    if mention.heads_line:
-        return mention.ends_clause or mention.form == "option"
-    return not mention.rank and low[mention.end : mention.end + 3].lstrip(CLOSERS).startswith(":")
+    if not mention.heads_line:
+        return low.startswith(":", mention.end)
+    return mention.ends_clause or (mention.form == "option" and mention.start - mention.sentence < 5)
 
 
-def _rank_by_place(mentions: list[Mention], low: str) -> None:
-    """A candidate on its own at the very start or on the last line is as good as announced."""
-    first, last = mentions[0], mentions[-1]
-    if not first.rank and first.heads_line and _opens(first, low) and first.stance == "affirmed":
-        first.rank = NAMED if first.ends_clause or first.form == "option" else UNANNOUNCED
-    if not last.rank and last.heads_line and last.stance == "affirmed" and not last.linked:
-        last.rank = UNANNOUNCED if low[last.end :].strip(CLOSERS + ".!\n") else NAMED
+def _is_verdict(mention: Mention, low: str) -> bool:
+    """Recognise an opening sentence about the whole item: "This review is neutral."."""
+    return bool(_WHOLE_ITEM_IS.fullmatch(low, 0, mention.start) and _FULL_STOP.match(low, mention.end))
 
 
 def _opens(mention: Mention, low: str) -> bool:
     return not low[: mention.sentence].strip(OPENERS)
 
 
-def _breaks_off(low: str, last: Mention) -> bool:
-    """Say whether the text visibly stops in mid-sentence."""
-    tail = low[-200:].rstrip()
-    if not tail or tail[-1] in ".!?)]}\"'":
-        return tail.endswith("...") and last.end < len(low.rstrip()) - 3
-    rest = low[last.end :].strip()
-    if not rest:  # It ends on a candidate, which is suspect only if that is a step after other steps.
-        return not (last.rank or last.concluded or last.heads_line) and ". " in low[: last.sentence]
-    if tail[-1] in ",:;([{=+-\\" or tail.rsplit(None, 1)[-1] in _DANGLING:
-        return True
-    return tail[-1].isalnum() and (bool(SENTENCE_END.search(rest)) or ". " in low[: last.sentence])
-
-
-def _announced(mentions: list[Mention], low: str) -> Mention | None:
-    """The most strongly announced mention. Among equals that differ, the last must supersede the rest."""
-    winner = rival = None
-    for mention in mentions:
-        if mention.rank and mention.stance != "rejected" and (winner is None or mention.rank >= winner.rank):
-            if winner is None or mention.rank > winner.rank:
-                rival = None
-            elif mention.value != winner.value and winner.stance == "affirmed":
-                rival = winner
-            winner = mention
-    if winner and rival and not _SECOND_THOUGHT.search(low, rival.end, winner.start):
-        lead = low[winner.sentence : winner.start]
-        if not re.search(r"\b(?:so|therefore|thus|hence|overall|final)\b", lead):
-            winner.stance = "doubted"
-    return winner
-
-
-def _concluded(mentions: list[Mention], low: str) -> Mention | None:
-    """The last candidate, if the last paragraph draws it as a conclusion or sets it down as a field."""
-    live = [mention for mention in mentions if mention.stance != "rejected"]
-    if not live or live[-1].contrasted or "\n\n" in low[live[-1].end :].rstrip():
+def _strongest(live: list[Mention], low: str) -> Mention | None:
+    """Give the last mention of the highest rank, if it is affirmed and has no rival."""
+    rank = max([mention.rank for mention in live])
+    top = [mention for mention in live if mention.rank == rank]
+    if rank < NAMED:
+        if any(mention.value != live[-1].value for mention in top):
+            return None
+        return next((m for m in top if m.stance == "affirmed" and not m.contrasted), None)
+    winner = top[-1]
+    rivals = [m for m in top if m.value != winner.value and m.stance == "affirmed"]
+    supersedes = rank >= ANSWER and winner.concluding
+    if rivals and not (supersedes or CORRECTION.search(low, rivals[-1].end, winner.start)):
         return None
-    last = live[-1]
-    rivals = [mention for mention in live if mention.value != last.value]
-    near = [mention for mention in rivals if mention.start >= last.sentence]
-    if last.linked and not any(rival.linked for rival in near):  # "The cost of 3 pens is 6."
-        apart = last.heads_line or (last.ends_clause and ":" in low[last.start - 3 : last.start])
-        if last.concluded or last.form == "option":
-            return last
-        if (not any(r.linked for r in rivals) and (apart or last.form != "word")):
-            return last
-    return last if last.concluded and not near else None
+    return winner if winner.stance == "affirmed" else None
 
 
-def _unrivalled(mentions: list[Mention], low: str) -> Mention | None:
-    """The only candidate that is not rejected, provided that it never is."""
-    winner = next((m for m in mentions if m.stance == "affirmed" and not m.contrasted), None)
-    if winner and all((m.value == winner.value) != (m.stance == "rejected") for m in mentions):
-        return winner
-    return None
-
-
-def _withdrawn(winner: Mention, mentions: list[Mention], low: str) -> bool:
-    """Say whether the reply abstains, changes its mind, or gives something else as its answer."""
-    if not winner.rank:
-        paragraph = max(0, low.rfind("\n\n", 0, winner.sentence))
-        if _ABSTAINING.search(low, paragraph):
+def _is_withdrawn(winner: Mention, mentions: list[Mention], low: str) -> bool:
+    """Say whether the reply denies the winner, corrects itself, abstains, or announces something else."""
+    if winner.rank <= STATED:
+        if any(m.stance == "rejected" and m.value == winner.value for m in mentions):
             return True
-        for cue in _ANNOUNCEMENT.finditer(low):
-            if not winner.sentence <= cue.start() <= winner.start and not cue[0].startswith("sentiment is"):
-                return True
+        if _ABSTAINING.search(low, max(0, low.rfind("\n\n", 0, winner.sentence))):
+            return True
+        if _ANNOUNCEMENT.search(low, 0, winner.sentence) or _ANNOUNCEMENT.search(low, winner.end):
+            return True
     if len(low) - winner.end < 4:
         return False
-    thought = _SECOND_THOUGHT.search(low, winner.end)
+    correction, last = CORRECTION.search(low, winner.end), mentions[-1]
     for later in mentions:
-        if later.start <= winner.start:
-            continue
-        rethought = thought is not None and 0 < later.start - thought.start() < 120
-        if later.value == winner.value:
-            if later.stance == "rejected" and (later.rank >= max(winner.rank, NAMED) or rethought):
+        if later.start > winner.start:
+            corrected = correction is not None and 0 < later.start - correction.start() < REACH
+            if later.value == winner.value:
+                if later.stance == "rejected" and (corrected or later.rank >= winner.rank):
+                    return True
+            elif corrected and later.stance != "rejected":
                 return True
-        elif later.stance != "rejected" and _overrules(later, winner, low, rethought, later is mentions[-1]):
-            return True
-    if winner.rank < FINAL and _ABSTAINING.search(low, winner.end, winner.end + 40):
-        return winner.rank < ANSWER or winner.form != "option"
-    # A later final answer that holds no candidate, unless it is only the option's formula in a box.
-    return any(
-        cue[1] and not low.startswith(BOX, cue.end()) and cue.end() > mentions[-1].start
-        for cue in _ANNOUNCEMENT.finditer(low, winner.end)
-    )
-
-
-def _overrules(later: Mention, winner: Mention, low: str, rethought: bool, is_last: bool) -> bool:
-    if rethought and (later.ends_clause or later.linked) and not later.heads_line:
+    if winner.rank < ANSWER and last.link == "=" and last.value != winner.value:  # The working went on.
         return True
-    if low.endswith(("or ", "maybe ", "could be ", "also be ", "might be "), 0, later.start):
-        return later.start - winner.end < 40
-    if winner.rank > NAMED or not is_last or later.stance != "affirmed":
+    if winner.form != "option" and _SELF_DOUBT.search(low, winner.end, winner.end + 40):
+        return winner.rank < FINAL
+    return bool(_FINAL_IN_WORDS.search(low, last.end))
+
+
+def _breaks_off(text: str, last: Mention) -> bool:
+    """Say whether the text visibly stops in mid-sentence."""
+    tail = text[-REACH:].rstrip()
+    if not tail or tail[-1] in ".!?)]}\"'" or not text[last.end :].strip():
         return False
-    return later.concluded and (later.linked or later.ends_clause)
+    if tail[-1] in ",:;([{=+-\\" or tail.rsplit(None, 1)[-1] in _OPEN_WORDS:
+        return True
+    return tail[-1].isalnum() and (". " in text or bool(SENTENCE_END.search(text, last.end)))
 
 
-def _settled(winner: Mention, mentions: list[Mention], low: str) -> bool:
+def _was_settled(winner: Mention, first: Mention, low: str) -> bool:
     """Say whether an unfinished reply had committed to `winner` before it stopped."""
-    rest = low[winner.end :]
-    if winner.rank < FINAL and (winner.contrasted or _SECOND_THOUGHT.search(rest)):
+    rest = low[winner.end :].lstrip(CLOSERS)
+    if winner.rank < FINAL and (winner.contrasted or CORRECTION.search(rest)):
         return False
-    if rest.strip(CLOSERS + ",") in ("and", "to", "/", "-") or rest.strip(CLOSERS) == ",":
+    if rest.rstrip() in (",", "/", "-", "and", "to", ", and"):
         return False
     if winner.rank >= ANSWER:
         return True
-    opening = mentions[0]
-    if opening.value != winner.value or not opening.rank:
+    if first.rank < NAMED or first.value != winner.value:
         return False
-    if opening.linked:  # "Sentiment: positive" is a field wherever it stands.
-        return _opens(opening, low) or ":" in low[opening.sentence : opening.start]
+    if not first.heads_line:  # "Sentiment: positive" is a field wherever it stands.
+        lead = low[first.sentence : first.start]
+        return ":" in lead or (_opens(first, low) and first.ends_clause and " of the " not in lead)
     # "Positive: ..." and "(A) ..." may be the first stop on a tour of the options.
-    line = low[opening.end : opening.end + 80].partition("\n")[0].strip(CLOSERS + ".")
-    touring = line.startswith(":") or (bool(line) and low[opening.start : opening.end] == "a")
-    return _opens(opening, low) and not touring
+    line = low[first.end : first.end + REACH].partition("\n")[0].strip(CLOSERS + ".")
+    return _opens(first, low) and not (line.startswith(":") or (line and low[first.start : first.end] == "a"))

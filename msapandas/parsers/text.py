@@ -16,7 +16,7 @@ _CHARACTERS = str.maketrans(
         **dict.fromkeys("\u200b\ufeff\ufe0f\xad", ""),
         **dict.fromkeys("。।", ". "),
         **{fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅛"},
-        **{"—": " — ", "、": ",", "ß": "ss", "ς": "σ", "İ": "I", "ı": "i", "٫": ".", "٬": ","},
+        **{"—": " — ", "、": ",", "ß": "ss", "ς": "σ", "Σ": "σ", "İ": "I", "ı": "i", "٫": ".", "٬": ","},
     }
 )
 _SYMBOLS = {"times": "×", "cdot": "×", "div": "÷", "approx": "≈", "pm": "±", "pi": "π", "%": "%", "$": "$"}
@@ -24,7 +24,7 @@ _SYMBOLS |= {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "neq": " not 
 _SYMBOLS |= dict.fromkeys(["(", ")", "!", "left", "right", "displaystyle"], "")
 _SYMBOLS |= dict.fromkeys([",", ";", ":", " ", "quad"], " ")
 _STYLE = re.compile(r"\\(?:text[a-z]{0,2}|math(?:bf|rm|it|sf)|boldsymbol|mbox) ?\{([^{}]*+)\}")
-_FRACTION = re.compile(r"\\[dt]?frac\{(-?\d++)\}\{(\d++)\}")
+_FRACTION = re.compile(r"(?:(?<![\w}])(-))?\\[dt]?frac\{(-?\d++)\}\{(\d++)\}")
 _COMMAND = re.compile(r"\\(?:(boxed|fbox) ?\{|([a-z]++|.))")
 _HTML = re.compile(r"</?(?:b|i|em|strong|p|br|code)>|~~[^~\n]{1,80}~~")
 _ELEMENT = re.compile(r"<(/?)([a-z_]{3,20})>", re.IGNORECASE)
@@ -61,8 +61,8 @@ def undress(text: str, keep: str = "") -> str:
     if not _DRESSED.search(text):
         return text
     if "\\" in text:
-        text = _STYLE.sub(r"\1", _STYLE.sub(r"\1", text))
-        text = _COMMAND.sub(_command, _FRACTION.sub(r" \1⁄\2", text))
+        text = _STYLE.sub(r"\1", _STYLE.sub(r"\1", text.replace("{,}", ",")))
+        text = _COMMAND.sub(_command, _FRACTION.sub(r" \1\2⁄\3", text))
     if "<" in text or "~" in text:
         text = _ELEMENT.sub(_element, _HTML.sub("", text))
     if "#" in text:
