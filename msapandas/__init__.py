@@ -1,3 +1,28 @@
-from msapandas.accessor import MsaAccessor
+"""Measure how much a language model's answers move between repeats, prompts and models.
 
-__all__ = ["MsaAccessor"]
+Importing this package gives every DataFrame the accessor `df.msa`: start with `items.msa.design(...)`.
+"""
+
+from msapandas.accessor import Frame, MsaAccessor
+from msapandas.analysis import GaugeResult
+from msapandas.backends import backend_chatlas, backend_mock, backend_openai_compatible
+from msapandas.errors import RunStopped, StoreError
+from msapandas.parsers import parse_choice, parse_identity, parse_json_field, parse_number
+from msapandas.stores import read_runs
+
+__version__ = "0.1.0"
+__all__ = [
+    "Frame",
+    "GaugeResult",
+    "MsaAccessor",
+    "RunStopped",
+    "StoreError",
+    "backend_chatlas",
+    "backend_mock",
+    "backend_openai_compatible",
+    "parse_choice",
+    "parse_identity",
+    "parse_json_field",
+    "parse_number",
+    "read_runs",
+]

@@ -1,7 +1,6 @@
 """The one definition of column names, keys and dtypes."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
@@ -13,9 +12,7 @@ STORED = ["timestamp", *(name for name in DESIGN if name != "prompt"), *RESULTS[
 TEXT = pd.StringDtype()
 NUMBERS = {"block": "int64", "position": "int64", "rep": "int64", "latency_s": "float64"}
 
-
-def dtype_of(column: str) -> Any:
-    return NUMBERS.get(column, TEXT)
+EMPTY_RESPONSE = "EmptyResponse: the backend returned empty text"  # How the `error` beside "" begins.
 
 
 def require(frame: pd.DataFrame, columns: Iterable[str], method: str, fix: str) -> None:

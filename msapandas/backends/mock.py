@@ -1,0 +1,151 @@
+"""A simulated model with known sources of noise. It gives llmsa's numbers for the same seed."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from msapandas.arguments import is_number, number, show, some, whole_number
+from msapandas.backends.base import Ask
+from msapandas.columns import KEY
+from msapandas.ids import as_id
+from msapandas.r_random import normal, uniforms
+from msapandas.text import is_missing
+
+MODULUS = 2147483647
+FAILURE = "I'm sorry, I cannot help with that request."
+
+
+def backend_mock(
+    truth: "Mapping[Any, float] | pd.Series[Any]",
+    levels: Iterable[Any] | None = None,
+    thresholds: Iterable[float] | None = None,
+    *,
+    sd_prompt: float = 0.2,
+    sd_model: float = 0.2,
+    sd_rep: float = 0.3,
+    p_fail: float = 0,
+    template: str = "The result is: %s.",
+    seed: int | None = None,
+) -> Ask:
+    """A simulated model, for trying a design at no cost. It never reads the prompt.
+
+    Each answer comes from a latent value: the item's truth + a prompt effect + a model effect + noise.
+    It depends on the row alone, so order, threads and resuming change nothing.
+
+    Parameters
+    ----------
+    truth
+        The true value of each `item_id`.
+    levels, thresholds
+        Labels in scale order, and the ascending cut points between them (one fewer).
+        Without them the answer is the latent value, to three decimals.
+    sd_prompt, sd_model, sd_rep
+        Standard deviations of the prompt effect, the model effect and the noise.
+    p_fail
+        The chance of a refusal that no parser reads.
+    template
+        The answer, with `%s` for the label or number.
+    seed
+        `None` draws one from NumPy's global generator.
+
+    Examples
+    --------
+    >>> mock = backend_mock({"v1": 1.2}, ["Benign", "VUS", "Pathogenic"], [-0.5, 0.5], seed=1)
+    >>> mock("any prompt", "model-a", {"item_id": "v1", "prompt_id": "P1", "model_id": "model-a"})
+    {'text': 'The result is: Pathogenic.', 'meta': {'mock': True, 'latent': 0.7722708...}}
+    """
+    if not isinstance(template, str) or template.replace("%%", "").count("%s") != 1:
+        raise ValueError(f"template={show(template)} won't work: give text with one %s, for the answer.")
+    before, after = ("%".join(side.split("\0")) for side in template.replace("%%", "\0").split("%s"))
+    return Mock(
+        _truths(truth),
+        *_scale(levels, thresholds),
+        number("sd_prompt", sd_prompt),
+        number("sd_model", sd_model),
+        number("sd_rep", sd_rep),
+        number("p_fail", p_fail, most=1),
+        (before, after),
+        int(np.random.randint(MODULUS)) if seed is None else whole_number("seed", seed, least=-math.inf),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Mock:
+    truth: dict[str, float] = field(repr=False)
+    levels: list[Any]
+    thresholds: list[float]
+    sd_prompt: float
+    sd_model: float
+    sd_rep: float
+    p_fail: float
+    around: tuple[str, str] = field(repr=False)
+    seed: int
+
+    def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]:
+        parts = ["1" if is_missing(part := row.get(name)) else as_id(part) for name in KEY]
+        _, item_id, prompt_id, model_id, _ = parts
+        if row.get("item_id") is None or item_id not in self.truth:
+            raise LookupError(
+                f"truth has no value for item_id {row.get('item_id')!r}; it has {some(self.truth)}."
+            )
+        state = self.seed % MODULUS
+        for part in parts:
+            factor, addend = _step(part)
+            state = (state * factor + addend) % MODULUS
+        draws = uniforms(state)
+        if self.p_fail and next(draws) < self.p_fail:
+            return {"text": FAILURE, "meta": {"mock": True}}
+        latent = (
+            self.truth[item_id]
+            + self.sd_prompt * _effect(prompt_id, self.seed)
+            + self.sd_model * _effect(model_id, self.seed)
+            + self.sd_rep * normal(draws)
+        )
+        answer = self.levels[bisect_right(self.thresholds, latent)] if self.levels else f"{latent:.3f}"
+        return {"text": str(answer).join(self.around), "meta": {"mock": True, "latent": latent}}
+
+
+@lru_cache(maxsize=4096)
+def _step(part: str) -> tuple[int, int]:
+    """The steps s <- 131 s + byte over one part of the key, folded into a single s <- factor s + addend."""
+    octets = b"%d:%s" % (len(part.encode()), part.encode())
+    addend = 0
+    for octet in octets:
+        addend = (131 * addend + octet) % MODULUS
+    return pow(131, len(octets), MODULUS), addend
+
+
+@lru_cache(maxsize=4096)
+def _effect(name: str, seed: int) -> float:
+    return normal(uniforms((7919 * sum(map(ord, name)) + seed) % MODULUS))
+
+
+def _truths(truth: Any) -> dict[str, float]:
+    pairs = list(truth.items()) if isinstance(truth, Mapping | pd.Series) else []
+    if not pairs or not all(is_number(value) or isinstance(value, bool) for _, value in pairs):
+        raise ValueError(
+            f"truth={show(truth)} won't work: give a mapping or Series from each item_id to a finite number."
+        )
+    truths = {as_id(item): float(value) for item, value in pairs}
+    if len(truths) < len(pairs):
+        raise ValueError("truth has an item_id more than once. Give one value for each item.")
+    return truths
+
+
+def _scale(levels: Any, thresholds: Any) -> tuple[list[Any], list[float]]:
+    if levels is None and thresholds is None:
+        return [], []
+    labels = list(levels) if pd.api.types.is_list_like(levels) else []
+    cuts = [thresholds] if is_number(thresholds) else list(() if thresholds is None else thresholds)
+    if len(labels) != len(cuts) + 1 or not all(map(is_number, cuts)) or cuts != sorted(cuts):
+        raise ValueError(
+            f"levels={show(levels)} with thresholds={show(thresholds)} won't work: give a list of labels, "
+            "and one fewer thresholds in ascending order."
+        )
+    return labels, cuts

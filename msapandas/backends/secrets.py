@@ -1,0 +1,44 @@
+"""Keeping credentials out of everything that is stored or shown."""
+
+import html
+import json
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+
+HIDDEN = "[redacted]"
+# Local servers take any key. A short or customary one is no secret, and could be a word of an answer.
+SHORTEST_KEY = 8
+CUSTOMARY = {"lm-studio", "not-needed", "anything", "placeholder"}
+
+
+class Secrets:
+    def __init__(self, values: Iterable[str | None]) -> None:
+        spellings = {
+            spelling
+            for value in values
+            if value and len(value) >= 4
+            for spelling in (value, quote(value, safe=""), html.escape(value), json.dumps(value)[1:-1])
+        }
+        self._all = sorted(
+            spellings | {text.replace("/", "\\/") for text in spellings}, key=len, reverse=True
+        )
+        self._keys = [text for text in self._all if len(text) >= SHORTEST_KEY and text not in CUSTOMARY]
+
+    def from_error(self, message: str) -> str:
+        for secret in self._all:
+            message = message.replace(secret, HIDDEN)
+        return message
+
+    def from_reply(self, value: Any) -> Any:
+        """`value`, which is decoded JSON, without any key that the server echoed in it."""
+        if not self._keys:
+            return value
+        if isinstance(value, str):
+            for key in self._keys:
+                value = value.replace(key, HIDDEN)
+        elif isinstance(value, dict):
+            return {self.from_reply(name): self.from_reply(item) for name, item in value.items()}
+        elif isinstance(value, list):
+            return [self.from_reply(item) for item in value]
+        return value

@@ -1,0 +1,34 @@
+"""Ids are text, and the same text whichever dtype they arrive in."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from msapandas.arguments import some
+
+
+def as_id(value: object) -> str:
+    """`7` and `7.0` give "7", and "007" stays. The levels of a MultiIndex are joined by "/"."""
+    if isinstance(value, tuple):
+        return "/".join(map(as_id, value))
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def as_ids(column: "pd.Series[Any]", name: str) -> pa.Array:
+    """`column` as Arrow text. Raises if an id is missing or empty."""
+    missing = column.isna().to_numpy()
+    if not missing.any():
+        is_text = pd.api.types.infer_dtype(column) == "string"
+        ids = pa.array(column if is_text else map(as_id, column.tolist()), pa.large_string())
+        missing = np.asarray(pc.equal(ids, ""))
+    if missing.any():
+        raise ValueError(
+            f"{name} is missing in {missing.sum()} of the rows (index {some(column.index[missing])}). "
+            "Fill it in, or drop those rows."
+        )
+    return ids

@@ -1,0 +1,61 @@
+"""R's default random numbers, so that a seed gives the same study here as in llmsa."""
+
+from collections.abc import Iterator
+from itertools import chain, repeat
+from statistics import NormalDist
+
+import numpy as np
+import numpy.typing as npt
+
+MASK = 0xFFFFFFFF
+STATE_SIZE, TWIST_OFFSET = 624, 397
+
+
+def _state_terms() -> list[tuple[int, int]]:
+    """For each word of the generator's state, (a, c) such that the word is a * seed + c."""
+    terms = [(1, 0)]
+    for _ in range(51 + STATE_SIZE):
+        a, c = terms[-1]
+        terms.append((69069 * a & MASK, (69069 * c + 1) & MASK))
+    return terms[-STATE_SIZE:]
+
+
+TERMS = _state_terms()
+
+
+def uniforms(seed: int) -> Iterator[float]:
+    """The first 227 values of `runif` after `set.seed(seed)`.
+
+    Each depends on three words of the state alone, which is far cheaper than seeding all 624.
+    """
+    for i in range(STATE_SIZE - TWIST_OFFSET):
+        (a0, c0), (a1, c1), (a2, c2) = TERMS[i], TERMS[i + 1], TERMS[i + TWIST_OFFSET]
+        y = (a0 * seed + c0) & 0x80000000 | (a1 * seed + c1) & 0x7FFFFFFF
+        y = (a2 * seed + c2) & MASK ^ y >> 1 ^ (y & 1) * 0x9908B0DF
+        y ^= y >> 11
+        y ^= y << 7 & 0x9D2C5680
+        y ^= y << 15 & 0xEFC60000
+        yield (y ^ y >> 18) / 2**32
+
+
+def normal(draws: Iterator[float]) -> float:
+    """`rnorm(1)`, from the next two uniforms."""
+    return NormalDist().inv_cdf((int(2**27 * next(draws)) + next(draws)) / 2**27)
+
+
+def shuffles(seed: int, size: int) -> Iterator[npt.NDArray[np.int64]]:
+    """Successive values of `sample(size) - 1` after `set.seed(seed)`."""
+    generator = np.random.MT19937(0)
+    key = np.array([(a * seed + c) & MASK for a, c in TERMS], dtype=np.uint32)
+    generator.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": STATE_SIZE}}
+    words = chain.from_iterable((generator.random_raw(n) >> 16).tolist() for n in repeat(4096))
+    while True:
+        order = np.arange(size, dtype=np.int64)
+        rows = order.data
+        for last in range(size - 1, -1, -1):
+            bits = last.bit_length()
+            pick = size
+            while pick > last:
+                pick = (next(words) if bits < 16 else next(words) << 16 | next(words)) & (1 << bits) - 1
+            rows[pick], rows[last] = rows[last], rows[pick]
+        yield order[::-1]

@@ -1,0 +1,58 @@
+"""Asking a backend once, here or on a worker, and turning whatever it does into plain data."""
+
+import inspect
+import time
+from collections.abc import Mapping, Sized
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from msapandas.backends.base import ATTEMPT, Ask, Attempt, CallFailed, Stop
+from msapandas.columns import EMPTY_RESPONSE
+from msapandas.text import describe, is_missing
+
+
+class Reply(NamedTuple):
+    text: str | None
+    meta: dict[Any, Any]
+    error: str | None
+    latency_s: float
+
+
+def ask(backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
+    attempt = Attempt(stop)
+    token = ATTEMPT.set(attempt)
+    try:
+        returned = backend(row["prompt"], row["model"], row)
+        latency = time.perf_counter() - attempt.started
+        return Reply(*_unpack(returned), latency)
+    except Exception as error:
+        meta = error.meta if isinstance(error, CallFailed) else None
+        return Reply(None, meta or {}, describe(error), time.perf_counter() - attempt.started)
+    finally:
+        ATTEMPT.reset(token)
+
+
+def _unpack(returned: Any) -> tuple[str | None, dict[Any, Any], str | None]:
+    text, meta = returned, {}
+    if isinstance(returned, Mapping) and returned.keys() & {"text", "meta"}:
+        text, given = returned.get("text"), returned.get("meta")
+        meta = dict(given) if isinstance(given, Mapping) else {} if is_missing(given) else {"value": given}
+    if isinstance(text, list | tuple | np.ndarray | pd.Series) and len(text) == 1:
+        (text,) = text
+    if isinstance(text, bytes):
+        text = text.decode(errors="surrogateescape")
+    if isinstance(text, str):
+        return str.__str__(text), meta, None if text else EMPTY_RESPONSE
+    if is_missing(text) or (isinstance(text, Sized) and not len(text)):
+        return None, meta, "EmptyResponse: the backend returned no text"
+    if isinstance(text, Number | np.bool_):
+        return str(text), meta, None
+    if inspect.iscoroutine(text):
+        text.close()
+        return None, meta, "TypeError: the backend is async, and was never awaited. Give a plain function."
+    # It may have been paid for, so it is kept.
+    error = f"TypeError: the backend returned a {type(text).__name__}, kept in meta. Return text, or a mapping with 'text'."
+    return None, meta | {"returned": text}, error

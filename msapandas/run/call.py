@@ -1,0 +1,73 @@
+"""Making one call, and the row that records it."""
+
+import hashlib
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from msapandas.backends.base import Ask, Stop, system_of
+from msapandas.columns import DESIGN
+from msapandas.meta import CUT_OFF_REASONS
+from msapandas.run import settings
+from msapandas.run.ask import ask
+from msapandas.run.remote import Remote
+from msapandas.tables import Row
+from msapandas.text import storable, to_json
+from msapandas.values import PARSER_ERROR, Parsers
+
+IDENTITY = [name for name in DESIGN if name != "prompt"]
+
+
+class Call:
+    """A row of the design, and its place in the frame."""
+
+    __slots__ = ("order", "place", "row", "started")
+    started: float
+
+    def __init__(self, place: int, row: dict[str, Any]) -> None:
+        self.place, self.row = place, row
+        self.order: tuple[int, int] = row["block"], row["position"]
+
+
+class Caller:
+    def __init__(
+        self, backends: Mapping[str, Ask], parsers: Parsers, stop: Stop, executor: Executor | None
+    ) -> None:
+        self._backends, self._parsers, self._stop = backends, parsers, stop
+        self._ask = Remote(executor).ask if executor else ask
+        self._settings = lru_cache(1024)(
+            lambda model_id, system: settings.settings_of(backends[model_id], model_id, system)
+        )
+
+    def make(self, call: Call) -> Row:
+        row = call.row
+        text, meta, error, latency = self._ask(self._backends[row["model_id"]], dict(row), self._stop)
+        response, value = text and storable(text), None
+        if response != text:
+            meta["response_original"] = text
+        reason = meta.get("finish_reason")
+        cut_off = isinstance(reason, str) and reason in CUT_OFF_REASONS
+        if response and not error:
+            value, problem = self._parsers.read(row["prompt_id"], response, cut_off)
+            if problem:
+                meta[PARSER_ERROR] = problem
+            if used := self._settings(row["model_id"], system_of(row)):
+                meta[settings.FIELD] = used
+        elif cut_off:
+            error = f"{error}, having reached the token limit. Raise max_tokens."
+        return Row(
+            datetime.fromtimestamp(call.started, UTC).isoformat(timespec="milliseconds")[:23] + "Z",
+            *map(row.__getitem__, IDENTITY),
+            prompt_hash(row["prompt"]),
+            response,
+            value,
+            round(latency, 6),
+            error,
+            to_json(meta) if meta else None,
+        )
+
+
+def prompt_hash(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()

@@ -1,0 +1,85 @@
+"""Reading calls and results out of the user's frame, and writing results back in place."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from msapandas.arguments import some
+from msapandas.columns import DESIGN, KEY, NUMBERS, RESULTS, require
+from msapandas.ids import as_ids
+from msapandas.tables import SCHEMA, Indices, describe_call, group_codes, to_frame
+from msapandas.text import to_text
+
+CHUNK = 2000
+
+
+def read(frame: pd.DataFrame) -> pa.Table:
+    """The frame's rows with the stored columns and types, whatever sorting, merging or saving made of them."""
+    _check_design(frame)
+    calls = pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA)
+    repeats = pd.Index(group_codes(calls, KEY)).duplicated()
+    if repeats.any():
+        raise ValueError(
+            f"The frame has duplicate calls, {repeats.sum()} in all, such as {describe_call(calls, repeats.argmax())}. "
+            f"Use .drop_duplicates({KEY}), or give the copies another rep or block."
+        )
+    return calls
+
+
+def write(frame: pd.DataFrame, results: pa.Table) -> None:
+    """Set whole columns by position. That never warns, and never reaches the frame that this was cut from."""
+    for name, column in to_frame(results.select(RESULTS)).items():
+        values: Any = column.array if name != "latency_s" else column.to_numpy()
+        if name in frame.columns:
+            frame.isetitem(list(frame.columns).index(name), values)
+        else:
+            frame.insert(len(frame.columns), name, values)
+
+
+def cells(column: "pd.Series[Any]", places: Indices) -> Iterator[Any]:
+    """The values at `places` as Python objects, a few at a time."""
+    # Taking from a column in many pieces, as after a concat, costs its whole length each time.
+    size = max(CHUNK, len(places) // 50)
+    for start in range(0, len(places), size):
+        yield from column.iloc[places[start : start + size]].tolist()
+
+
+def _check_design(frame: pd.DataFrame) -> None:
+    require(frame, DESIGN, "run", "It runs a design: make one with items.msa.design(prompts, models).")
+    if twice := [name for name in (*DESIGN, *RESULTS) if list(frame.columns).count(name) > 1]:
+        raise ValueError(
+            f"The frame has more than one column named {some(twice)}. Rename or drop the others."
+        )
+    if not len(frame):
+        raise ValueError("The design is empty, so there is nothing to run. Check the filter that made it.")
+    if "prompt_hash" not in frame and not {"response", "error"} <= set(frame.columns):
+        if taken := [name for name in RESULTS if name in frame and frame[name].notna().any()]:
+            raise ValueError(
+                f"run() would overwrite the column {some(taken)}, which no run made. Rename or drop it."
+            )
+    prompts = frame["prompt"].astype(object) if frame["prompt"].dtype == "category" else frame["prompt"]
+    if prompts.isna().any() or pd.api.types.infer_dtype(prompts) != "string":
+        raise ValueError(
+            "The column 'prompt' must be text in every row. Drop or fill the rows where it is not."
+        )
+
+
+def _column(frame: pd.DataFrame, field: pa.Field) -> pa.Array:
+    if field.name not in frame:
+        return pa.nulls(len(frame), field.type)
+    column = frame[field.name]
+    if field.name in NUMBERS:
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        odd = ~((numbers >= 0) & (numbers < 2**53) & (numbers == np.floor(numbers)))
+        if field.name in DESIGN and odd.any():
+            raise ValueError(
+                f"The column {field.name!r} must hold whole numbers, but has {some(column[odd])}."
+            )
+        return pa.array(numbers, from_pandas=True).cast(field.type)
+    if field.name in DESIGN:
+        return as_ids(column, f"The column {field.name!r}")
+    is_text = isinstance(column.dtype, pd.StringDtype)
+    return pa.array(column if is_text else map(to_text, column.tolist()), field.type)

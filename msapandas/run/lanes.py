@@ -1,0 +1,71 @@
+"""Sorting the pending calls into lanes, each with its own number of calls in flight."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from msapandas.backends.base import Ask, Flow, ModelBackend
+from msapandas.columns import RESULTS
+from msapandas.run import remote
+from msapandas.run.call import IDENTITY, Call
+from msapandas.run.frame import cells
+from msapandas.run.options import Options
+from msapandas.run.plan import Plan
+from msapandas.tables import Indices, to_frame, where
+
+
+@dataclass(frozen=True)
+class Fixed:
+    width: int
+    held_back = True  # Calls made one at a time must not slow a server's lane.
+
+
+class Lane:
+    def __init__(self, calls: Iterator[Call], flow: Flow) -> None:
+        self._calls, self.flow = calls, flow
+        self.next = next(calls, None)
+        self.in_flight = 0
+        self.in_callers_thread = flow == Fixed(1)
+
+    def take(self) -> Call:
+        call, self.next = self.next, next(self._calls, None)
+        assert call is not None
+        self.in_flight += 1
+        return call
+
+
+def lanes(plan: Plan, backends: Mapping[str, Ask], options: Options) -> list[Lane]:
+    """One for each model that finds its own level, and one for all the rest."""
+    flows: dict[str, Flow] = {}
+    for backend in {id(backend): backend for backend in backends.values()}.values():
+        if isinstance(backend, ModelBackend):
+            flows |= backend.prepare(
+                {name: plan.models[name] for name in backends if backends[name] is backend}
+            )
+    width = 1 if options.rests_between_calls else options.concurrency
+    if width is None and options.executor:
+        width = remote.capacity(options.executor)
+    groups: dict[Flow, list[str]] = {}
+    for model_id in backends:
+        groups.setdefault(Fixed(width) if width else flows.get(model_id, Fixed(1)), []).append(model_id)
+    model_ids = plan.calls["model_id"].take(plan.pending)
+    return [
+        Lane(_calls(plan, plan.pending[where(pc.is_in(model_ids, pa.array(group, model_ids.type)))]), flow)
+        for flow, group in groups.items()
+    ]
+
+
+def _calls(plan: Plan, places: Indices) -> Iterator[Call]:
+    """Rows are built as they are needed, so a million pending calls cost no more than their places."""
+    columns = {str(name): column for name, column in plan.frame.items() if name not in RESULTS}
+    # The ids as they are stored, whatever dtype the frame has for them.
+    ids = to_frame(plan.calls.select(IDENTITY).take(places))
+    values = [
+        cells(ids[name], np.arange(len(places))) if name in IDENTITY else cells(column, places)
+        for name, column in columns.items()
+    ]
+    for place, *row in zip(places, *values, strict=True):
+        yield Call(place, dict(zip(columns, row, strict=True)))

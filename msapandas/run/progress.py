@@ -1,0 +1,68 @@
+"""The progress bar and the closing line."""
+
+import sys
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from msapandas.meta import cut_off
+from msapandas.run.plan import Outcome
+from msapandas.tables import answered, to_frame, where
+
+
+class Progress:
+    def __init__(self, total: int, verbose: bool) -> None:
+        self._verbose = verbose
+        self._bar: Any = None
+        if verbose and total:
+            from tqdm import tqdm
+
+            # Text works in any notebook, where a widget needs an extension; Jupyter shows stderr in red.
+            stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+            self._bar = tqdm(
+                total=total, unit="call", file=stream, mininterval=0.25, miniters=1, smoothing=0.1
+            )
+
+    def update(self, made: int) -> None:
+        if self._bar is not None:
+            self._bar.update(made - self._bar.n)
+
+    def close(self, outcome: Outcome) -> None:
+        if self._bar is not None:
+            self.update(outcome.made)
+            self._bar.close()
+        if self._verbose:
+            line = _closing_line(outcome)
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+            print(line.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _closing_line(outcome: Outcome) -> str:
+    rows = outcome.results.filter(outcome.selected)
+    answers, errors = answered(rows), rows["error"].drop_null()
+    counts = {
+        "made": outcome.made,
+        "resumed": outcome.resumed,
+        "error" if len(errors) == 1 else "errors": len(errors),
+        "unparsed": (answers & where(rows["value"].is_null())).sum(),
+        "cut off at the token limit": cut_off(to_frame(rows.select(["meta"]))["meta"]).sum(),
+    }
+    if pending := len(rows) - answers.sum() - len(errors):
+        counts["still pending"] = pending
+    sentences = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
+    if len(errors):
+        last = " ".join(errors[-1].as_py()[:300].split())
+        sentences.append(f"Retry errors with resume=True, retry_errors=True. One was: {last}")
+    return " ".join([*sentences, *_snapshot_changes(outcome.results)])
+
+
+def _snapshot_changes(results: pa.Table) -> list[str]:
+    found = pc.extract_regex(results["meta"], r'"model_snapshot":"(?P<name>[^"]+)"')
+    seen = pa.table({"model_id": results["model_id"], "name": pc.struct_field(found, "name")}).drop_null()
+    by_model = seen.group_by("model_id").aggregate([("name", "distinct")]).to_pylist()
+    return [
+        f"Model {model['model_id']!r} changed snapshot during the study: {', '.join(sorted(names)[:5])}."
+        for model in by_model
+        if len(names := model["name_distinct"]) > 1
+    ]

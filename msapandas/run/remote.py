@@ -1,0 +1,53 @@
+"""Asking on an executor. It does the scheduling; this process still parses and stores."""
+
+import json
+import os
+import uuid
+from concurrent.futures import Executor
+from typing import Any
+
+from msapandas.backends.base import Ask, Stop
+from msapandas.errors import RunStopped
+from msapandas.run.ask import Reply, ask
+from msapandas.text import describe, to_json
+
+# On a worker: the first copy of each backend that arrived, so that a model it has loaded, or a
+# connection it has opened, lasts from one call to the next.
+_KEPT: dict[str, Ask] = {}
+
+
+class Remote:
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._run = uuid.uuid4().hex  # Also keeps Dask from answering with the result of an earlier run.
+
+    def ask(self, backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
+        task = _Task(backend, f"{self._run}/{id(backend)}", row, stop)
+        try:
+            return self._executor.submit(task.run).result()
+        except Exception as error:
+            raise RunStopped(
+                f"The executor could not make a call ({describe(error)}). Every answer so far is kept. Check that "
+                "its workers are alive and that the backend can be pickled, then run again with resume=True."
+            ) from error
+
+
+class _Task:
+    def __init__(self, backend: Ask, name: str, row: dict[str, Any], stop: Stop) -> None:
+        self._backend, self._name, self._row, self._stop = backend, name, row, stop
+        self._origin = id(self), os.getpid()
+
+    def run(self) -> Reply:
+        if self._origin == (id(self), os.getpid()):  # A thread pool: nothing was copied.
+            return ask(self._backend, self._row, self._stop)
+        for name in [name for name in list(_KEPT) if name[:32] != self._name[:32]]:
+            _KEPT.pop(name, None)
+        reply = ask(_KEPT.setdefault(self._name, self._backend), self._row, self._stop)
+        return reply._replace(meta=json.loads(to_json(reply.meta)))  # An odd value might not pickle.
+
+
+def capacity(executor: Any) -> int:
+    """How many calls `executor` can make at once."""
+    if client := getattr(executor, "_client", None):
+        return max(sum(client.nthreads().values()), 1)
+    return getattr(executor, "_max_workers", None) or os.cpu_count() or 1

@@ -1,0 +1,128 @@
+"""Starting calls in order, on as many threads as the lanes have room for."""
+
+import contextvars
+import threading
+import time
+from collections.abc import Callable
+
+from msapandas.backends.base import POLL_S, Cancelled, Stop
+from msapandas.run.call import Call
+from msapandas.run.lanes import Lane
+from msapandas.run.options import Options
+
+
+class Schedule:
+    """A worker that finishes a call takes the next itself, so nothing is queued or handed over."""
+
+    def __init__(self, lanes: list[Lane], make: Callable[[Call], None], stop: Stop, options: Options) -> None:
+        self._lanes = self._open = [lane for lane in lanes if lane.next]
+        self._make, self._stop, self._options = make, stop, options
+        self._lock = threading.RLock()
+        self._workers_wanted = threading.Condition(self._lock)
+        self._caller_wanted = threading.Condition(self._lock)
+        self._idle = 0
+        self._summoned = False  # A worker has been woken or started, and has yet to look for a call.
+        self._not_before = 0.0
+        self._failure: BaseException | None = None
+        self._context = contextvars.copy_context()
+
+    @property
+    def in_flight(self) -> int:
+        return sum(lane.in_flight for lane in self._lanes)
+
+    def run(self, tick: Callable[[], None]) -> None:
+        """Return once every call is made or, after a stop, once those in flight have ended."""
+        try:
+            while True:
+                with self._lock:
+                    taken = self._take(in_callers_thread=True)
+                    if not taken:
+                        if self._over() and not self.in_flight:
+                            break
+                        rest = self._not_before - time.monotonic()
+                        self._caller_wanted.wait(rest if 0 < rest < POLL_S else POLL_S)
+                if taken:
+                    self._do(*taken)
+                tick()
+        finally:
+            self._stop.requested = True
+            with self._lock:
+                self._workers_wanted.notify_all()
+        if self._failure:
+            raise self._failure
+
+    def _work(self) -> None:
+        fresh = True
+        while True:
+            with self._lock:
+                self._summoned = self._summoned and not fresh
+                while not (taken := self._take(in_callers_thread=False)):
+                    if self._over():
+                        self._caller_wanted.notify()
+                        return
+                    self._idle += 1
+                    self._workers_wanted.wait()
+                    self._idle -= 1
+                    self._summoned = False
+            fresh = False
+            self._do(*taken)
+
+    def _do(self, lane: Lane, call: Call) -> None:
+        try:
+            self._make(call)
+        except Cancelled:
+            pass
+        except BaseException as error:
+            self._failure = self._failure or error
+            self._stop.requested = True
+            if lane.in_callers_thread and self._stop.urgent:
+                raise
+        finally:
+            with self._lock:
+                lane.in_flight -= 1
+                if self._options.rests_between_calls:
+                    self._not_before = time.monotonic() + self._options.delay
+
+    def _over(self) -> bool:
+        return self._stop.requested or not self._open
+
+    def _take(self, *, in_callers_thread: bool) -> tuple[Lane, Call] | None:
+        """The next call, if it may start and is for this kind of thread. Fetches a thread for the one after."""
+        lane, taken = self._ready(), None
+        if lane and lane.in_callers_thread == in_callers_thread:
+            taken = lane, lane.take()
+            taken[1].started = time.time()
+            if self._options.delay:
+                self._not_before = time.monotonic() + self._options.delay
+                self._caller_wanted.notify()
+            if not lane.next:
+                self._open = [lane for lane in self._open if lane.next]
+            lane = self._ready()
+        if lane and lane.in_callers_thread:
+            self._caller_wanted.notify()
+        elif lane and not self._summoned:
+            self._summon()
+        return taken
+
+    def _ready(self) -> Lane | None:
+        """The lane whose call comes next. It may pass only lanes that are held back, and only within a block."""
+        if self._over() or (self._not_before and time.monotonic() < self._not_before):
+            return None
+        waiting = sorted(((lane.next.order, n, lane) for n, lane in enumerate(self._open) if lane.next))
+        for (block, _), _, lane in waiting:
+            if block > waiting[0][0][0]:
+                break
+            if lane.in_flight < lane.flow.width:
+                return lane
+            if not lane.flow.held_back:
+                break
+        return None
+
+    def _summon(self) -> None:
+        self._summoned = True
+        if self._idle:
+            self._workers_wanted.notify()
+        else:
+            # A daemon, so that a call that hangs can't keep the interpreter from exiting.
+            work = self._context.copy().run
+            threading.Thread(target=work, args=[self._work], name="msapandas-call", daemon=True).start()

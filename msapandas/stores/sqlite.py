@@ -1,0 +1,76 @@
+"""The SQLite store: one table, `runs`."""
+
+import sqlite3
+from contextlib import closing, suppress
+
+import pyarrow as pa
+
+from msapandas.columns import NUMBERS, STORED
+from msapandas.stores.base import Store, sync_path
+from msapandas.stores.conform import conform
+from msapandas.tables import SCHEMA, Row, from_rows
+
+TYPES = {name: {"int64": "INTEGER", "float64": "REAL"}.get(NUMBERS.get(name, ""), "TEXT") for name in STORED}
+CREATE = f"CREATE TABLE IF NOT EXISTS runs ({', '.join(f'{name} {kind}' for name, kind in TYPES.items())})"
+SELECT = (
+    f"SELECT {', '.join(f'CAST({name} AS {kind})' for name, kind in TYPES.items())} FROM runs ORDER BY rowid"
+)
+INSERT = f"INSERT INTO runs ({', '.join(STORED)}) VALUES "
+VALUES = f"({', '.join('?' * len(STORED))})"
+ROWS_PER_INSERT = 64  # Old builds of SQLite take 999 parameters at most.
+
+
+class SqliteStore(Store):
+    def read(self) -> pa.Table:
+        parts = [SCHEMA.empty_table()]
+        if not self.path.exists():
+            return parts[0]
+        try:
+            with closing(self._connect()) as database:
+                if not database.execute("SELECT 1 FROM sqlite_master").fetchall():
+                    return parts[0]
+                names = [name for _, name, *_ in database.execute("PRAGMA table_info(runs)")]
+                if not names:
+                    raise self.not_a_store("it has no table named runs")
+                self.check_columns(names)
+                rows = database.execute(SELECT)
+                while batch := rows.fetchmany(2000):
+                    parts.append(from_rows(batch))
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+                raise self.not_a_store("it is not a SQLite database") from None
+            raise self.damaged(f"after row {sum(map(len, parts))}, {error}") from None
+        return conform(self, pa.concat_tables(parts).combine_chunks())
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+
+    def _open(self) -> None:
+        self._database = self._connect()
+        try:
+            # A commit then reaches the OS without waiting for the disk, and readers never block it.
+            self._database.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {CREATE}")
+        except sqlite3.Error as error:
+            self._database.close()
+            raise OSError(str(error)) from None
+
+    def _write(self, rows: list[Row]) -> None:
+        # One statement for many rows gives up the GIL once, where executemany would for each row.
+        for start in range(0, len(rows), ROWS_PER_INSERT):
+            batch = rows[start : start + ROWS_PER_INSERT]
+            self._database.execute(
+                INSERT + ",".join([VALUES] * len(batch)), [v for row in batch for v in row]
+            )
+
+    def _sync(self) -> None:
+        with suppress(FileNotFoundError):  # Some network file systems have no WAL; there each commit syncs.
+            sync_path(self.beside("-wal"))
+
+    def _close(self) -> None:
+        with closing(self._database):
+            self._sync()
+            with suppress(sqlite3.OperationalError):  # A reader is connected; the last to leave tidies up.
+                # Back to a single file, which can be copied, or read from a read-only folder.
+                self._database.executescript(
+                    "PRAGMA busy_timeout=0; PRAGMA wal_checkpoint; PRAGMA journal_mode=DELETE"
+                )

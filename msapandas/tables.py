@@ -1,0 +1,89 @@
+"""Calls and their results as Arrow tables, which stay exact and quick at millions of rows."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from msapandas.columns import KEY, NUMBERS, STORED, TEXT
+
+Indices: TypeAlias = npt.NDArray[np.intp]
+Mask: TypeAlias = npt.NDArray[np.bool_]
+
+SCHEMA = pa.schema([(name, NUMBERS.get(name, "large_string")) for name in STORED])
+
+
+class Row(NamedTuple):
+    """One attempt at one call, in the order of the stored columns."""
+
+    timestamp: str
+    block: int
+    position: int
+    item_id: str
+    prompt_id: str
+    model_id: str
+    rep: int
+    model: str
+    prompt_hash: str
+    response: str | None
+    value: str | None
+    latency_s: float
+    error: str | None
+    meta: str | None
+
+
+def from_rows(rows: Sequence[tuple[Any, ...]]) -> pa.Table:
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))
+
+
+def to_rows(table: pa.Table) -> list[Row]:
+    return list(map(Row, *(column.to_pylist() for column in table.columns)))
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas(types_mapper={pa.large_string(): TEXT}.get, ignore_metadata=True)
+    return frame
+
+
+def where(condition: pa.ChunkedArray) -> Mask:
+    """A condition as a NumPy mask, with missing as false."""
+    return np.asarray(pc.fill_null(condition, False), dtype=bool)
+
+
+def answered(table: pa.Table) -> Mask:
+    return where(table["response"].is_valid()) & where(table["error"].is_null())
+
+
+def group_codes(table: pa.Table, names: Iterable[str]) -> Indices:
+    """A number for each row, counting from 0, that is shared by the rows that agree on `names`."""
+    codes = np.zeros(len(table), dtype=np.intp)
+    for name in names:
+        encoded = table[name].combine_chunks().dictionary_encode(null_encoding="encode")
+        codes = pd.factorize(codes * len(encoded.dictionary) + encoded.indices.to_numpy())[0]
+    return codes
+
+
+def lookup(rows: pa.Table, among: pa.Table, names: list[str]) -> Indices:
+    """For each of `rows`, the place of a row in `among` that agrees with it on `names`, or -1."""
+    if not len(rows) or not len(among):
+        return np.full(len(rows), -1)
+    codes = group_codes(pa.concat_tables([rows.select(names), among.select(names)]), names)
+    places = np.full(len(codes), -1)
+    places[codes[len(rows) :]] = np.arange(len(among))
+    return places[codes[: len(rows)]]
+
+
+def is_latest(attempts: pa.Table) -> Mask:
+    """Which attempts stand for their call: the last answer or, failing that, the last error."""
+    order = np.argsort(answered(attempts), kind="stable")
+    latest = np.zeros(len(attempts), dtype=bool)
+    latest[order] = ~pd.Index(group_codes(attempts, KEY)[order]).duplicated(keep="last")
+    return latest
+
+
+def describe_call(table: pa.Table, place: int) -> str:
+    return ", ".join(f"{name} {table[name][int(place)].as_py()!r}" for name in KEY)
