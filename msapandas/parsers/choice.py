@@ -1,13 +1,13 @@
 """Read one label out of a fixed set."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from msapandas.parsers.labels import Labels, spelling
-from msapandas.parsers.reader import Reader
+if TYPE_CHECKING:
+    from msapandas.parsers.reader import Reader
 
 
-def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = None) -> Reader:
+def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = None) -> "Reader":
     """Make a parser that reads the label that a reply commits to.
 
     Parameters
@@ -32,6 +32,10 @@ def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = N
     >>> parse("It is not positive.") is None
     True
     """
+    # Imported here, so that `import msapandas` compiles none of their patterns.
+    from msapandas.parsers.labels import Labels, spelling
+    from msapandas.parsers.reader import Reader
+
     labels = _checked_levels(levels)
     if aliases is not None and not isinstance(aliases, Mapping):
         raise TypeError(

@@ -82,7 +82,9 @@ def _names_option(mention: Mention, lead: Lead, text: str) -> bool:
 
 def _stance_after(mention: Mention, lead: Lead, after: list[str], rest: str) -> Stance:
     word = after[0]
-    if mention.form == "option" and (mention.rank or lead.link or (not mention.sentence and word != "is")):
+    if mention.form == "option" and (
+        mention.rank or lead.link or (not mention.sentence and word not in words.VERBS)
+    ):
         return "doubted" if word in ("or", "?") else "affirmed"  # Its own text follows, and may say anything.
     if _DENIED.match(rest):
         return "rejected"

@@ -13,7 +13,7 @@ _SEPARATOR = re.compile(r"(?<=\w)[ \n_-]+(?=\w)")
 _WORD = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w leaves out accents and Indic vowel signs.
 _NEXT_WORD = re.compile(r" ([^\W\d]+)")
 _PREVIOUS_WORD = re.compile(r"(\w+) $")
-_VARIABLE = re.compile(r"[(\[^']|\.\w| ?[=+*/^<>] ?[\d(a-z]\b| =")
+_VARIABLE = re.compile(r"[(\[^']|\.\w| ?[=+*/^<>] ?[\d(a-z]\b| =| - \d?[a-z]\b(?! [a-z]{3})")
 _SCALE_TOP = re.compile(r"(?: ?/| out of) ?(\d{1,3})\b")
 _EVERYDAY = ("a", "i", "no", "none")  # Labels that are also words which start a phrase.
 _AFTER_EVERYDAY = words.FUNCTION_WORDS - {"of", "to", "too", "here"} | {"i"}
@@ -33,7 +33,9 @@ class Labels:
         self.keep = keep
         self._levels = dict(spellings)
         self._numerals = Numerals(".")
-        numbers = {key: self._numerals.exact(key.removeprefix("+")) for key in spellings}
+        numbers = {
+            key: None if "/" in key else self._numerals.exact(key.removeprefix("+")) for key in spellings
+        }
         self._numbers = {number: spellings[key] for key, number in numbers.items() if number is not None}
         # A scale of numbers is read as numbers, so that "4/5" and "4.0" are 4 and "4.5" is no label.
         self.numeric = len(set(self._numbers.values())) == len(set(spellings.values()))

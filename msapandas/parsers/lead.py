@@ -12,6 +12,7 @@ OPENERS = f" \n\"'([{{-*•#>~$€£|✅{BOX}"
 TOKEN = re.compile(r"e\.g|\w+(?:'\w+)?|[^\s\"']")
 
 _UP_TO_SENTENCE = re.compile(r"(?s).*(?:\n|(?<!e\.g)(?<!approx)[.!?][\"')]? )")
+_NEGATING = re.compile(words.NEGATING)
 # The second part is a negation that describes the question, as in "the one that is not a group is (B)".
 _NOT_NEGATING = re.compile(
     rf"{words.NOT_NEGATING}|\b(?:that|which) (?:is|are|do|does|can|cannot|has|neither)\b[^,;:]+(?= is:?$)"
@@ -57,7 +58,8 @@ def read_lead(window: str) -> Lead:
     link = tokens[end - 1] if end and tokens[end - 1] in words.LINKS else ""
     # The subject of an announcement may hold any word: "the answer to whether it is not so is".
     own = tokens[:subject] + tokens[end - 1 :] if subject and link != "be" else tokens
-    stance = _stance(own)
+    joined_on = "and" in own[max(0, subject - 4) : subject]  # "It is not open and the answer is"
+    stance = _stance(own[subject - 1 :] if joined_on else own)
     if _is_conditional(own):
         rank, stance = MENTIONED, "doubted" if stance == "affirmed" else stance
     heads_line = "\n" in gap or (not end and window[start - 1 : start] in ("", "\n"))
@@ -78,7 +80,7 @@ def noun_rank(qualifiers: tuple[str, ...], noun: str) -> int:
 
 def _tokens(head: str, gap: str) -> tuple[str, ...]:
     """Split into words. A heading, a dash or a table's bar before the candidate counts as a colon."""
-    head = head.replace("n't", " not").replace("anything but", "not").replace("answer's", "answer is")
+    head = _NEGATING.sub(" not", head).replace("answer's", "answer is")
     tokens = tuple(TOKEN.findall(head))
     if not words.NEGATORS.isdisjoint(tokens):
         head = re.sub(r"\bnot,[^,]+,", "not", _NOT_NEGATING.sub("", head))
@@ -118,8 +120,6 @@ def _is_chosen(tokens: tuple[str, ...], is_option: bool) -> bool:
     clause = clause[:-1] if clause[-1:] == (":",) else clause
     if is_option and not words.MATCHING.isdisjoint(clause[-2:]):
         return True
-    if "can" in clause and "be" not in clause:  # An offer: "I can classify it as".
-        return False
     if clause[-1:] == ("as",):
         return not words.CHOOSING.isdisjoint(clause)
     # At most its object stands between the verb and the candidate.

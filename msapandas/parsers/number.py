@@ -1,10 +1,12 @@
 """Read a number."""
 
-from msapandas.parsers.numerals import Numerals
-from msapandas.parsers.reader import Reader
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from msapandas.parsers.reader import Reader
 
 
-def parse_number(*, decimal: str = ".") -> Reader:
+def parse_number(*, decimal: str = ".") -> "Reader":
     """Make a parser that reads the number that a reply commits to.
 
     Parameters
@@ -27,6 +29,10 @@ def parse_number(*, decimal: str = ".") -> Reader:
     >>> parse("Between 3 and 4.") is None
     True
     """
+    # Imported here, so that `import msapandas` compiles none of their patterns.
+    from msapandas.parsers.numerals import Numerals
+    from msapandas.parsers.reader import Reader
+
     if decimal not in (".", ","):
         raise ValueError(f"decimal must be '.' (1,234.5) or ',' (1.234,5); got {decimal!r}.")
     return Reader(Numerals(decimal), "parse_number()" if decimal == "." else "parse_number(decimal=',')")

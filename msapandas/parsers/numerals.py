@@ -9,8 +9,8 @@ from msapandas.parsers.mentions import UNREADABLE, Mention
 
 _MAGNITUDE = "|".join(words.MAGNITUDES)
 NUMERAL = rf"""(?x:
-    (?=[-+$€£.\dmn])
-    (?P<sign>[-+]|(?<![\w)][ ])\b(?:minus|negative)[ ]|(?<=is[ ])(?:minus|negative)[ ])?(?P<currency>[$€£])?(?P<late_sign>-)?
+    (?=[-+$€£.\d])
+    (?P<sign>[-+])?(?P<currency>[$€£])?(?P<late_sign>-)?
     (?P<digits>(?:(?<![\w.])\.)?\d++(?:[.,:']\d++|[ ]\d{{3}}(?!\d))*+)
     (?:e(?P<exponent>[-+]?\d++)|(?P<times>[ ]?[×x*·][ ]?10)?(?:\^|\*\*)[{{(]?(?P<power>[-+]?\d++)[}})]?)?
     (?:⁄(?P<denominator>\d++)|[ ]?/[ ]?(?P<top>\d++(?:\.0)?)(?![/\d]))?
@@ -35,7 +35,12 @@ _NOT_ANSWERS = rf"""(?mx:
 )"""
 # A bracket straight after a number restates it: "5 km (3.1 miles)", "42 (6 × 7)".
 _GLOSS = re.compile(r"(\d%?(?: [a-z]++){0,2} )(\((?!or |maybe|perhaps|possibly)[^()\n]{1,60}\))")
-_HAS_TWO = re.compile(r"\d\D+\d|[a-z] \d+(?:-|\D{2})|of \d|\d[.)] |\d\]|scale|(?:step|question|item) \d")
+# A quick test that spares most replies the two patterns above.
+_MAY_HOLD_NOT_ANSWERS = re.compile(
+    r"\d(?:%? ?(?:[-=(\]]|to|and|through|is|being|means)|[.)] |(?<=[a-z^-]\d))"
+    r"|(?:of|step|question|item|part|statement|figure|table|version|possible) #?\d|scale"
+)
+_SIGN_WORD = re.compile(r"(^(?!-)|\bis |[:=] )((?:minus|negative|-) )(?=\d)")
 _UNIT = re.compile(r" ?%| ?°[cf]?| ([^\W\d]+)(?:/[a-z]+|\^\d)?")
 _OPERATOR_AFTER = re.compile(r"\)? ?(?:[-+*/×÷·x] ?[($]?\.?\d|[+*×÷^] ?[a-z(\\]|[π√^]|\\[a-z]|/ ?[(π\\])|\(")
 _OPERATOR_BEFORE = re.compile(r"(?:[\w)}] ?[+*/×÷·^]|[\d)] ?-|\d x|[√^]|[\w}^]\{|sqrt\(?|\w\() ?\(?$")
@@ -67,19 +72,23 @@ class Numerals:
         self.decimal = decimal
         self.pattern = re.compile(NUMERAL)
         self._not_answers = re.compile(_NOT_ANSWERS)
-        self._plain = re.compile(rf"-?\d{{1,15}}(?:{point}\d{{1,20}})?")
+        self._plain = re.compile(rf"(-?\d{{1,15}}(?:{point}\d{{1,20}})?)(?:/(5|10|100))?")
         grouped = rf"[1-9]\d{{0,2}}(?:(?:[{comma} ']\d{{3}})+|(?:,\d\d)+,\d{{3}})"
         self._well_formed = re.compile(rf"({grouped}|\d*)(?:{point}(\d+))?")
 
     def exact(self, text: str) -> int | float | None:
-        text = text.strip()
-        if not self._plain.fullmatch(text):
+        plain = self._plain.fullmatch(text.strip())
+        if not plain:
             return None
-        value = float(text.replace(",", "."))
+        value = float(plain[1].replace(",", "."))
+        if plain[2] and value > int(plain[2]):
+            return None
         return int(value) if value.is_integer() else value
 
     def prepare(self, low: str) -> str:
-        if not _HAS_TWO.search(low):
+        if "minus" in low or "negative" in low or "- " in low:
+            low = _SIGN_WORD.sub(lambda match: match[1] + "-".rjust(len(match[2])), low)
+        if not _MAY_HOLD_NOT_ANSWERS.search(low):
             return low
         low = self._not_answers.sub(lambda match: " " * len(match[0]), low)
         return _GLOSS.sub(lambda match: match[1] + re.sub(r"\d", " ", match[2]), low)
@@ -93,13 +102,11 @@ class Numerals:
             return None
         value = self._value(match, text)
         before = low[max(0, start - 12) : start]
-        operand = previous.isdigit() or _OPERATOR_AFTER.match(low, end) or _OPERATOR_BEFORE.search(before)
+        operand = previous.isdigit() or _OPERATOR_AFTER.match(low, end) or _follows_operator(before)
         if operand or value is UNREADABLE:
             return None if _WORKING.match(low, end) else Mention(UNREADABLE, start, end, "number")
-        if before.endswith(("minus ", "negative ")):  # A sign or a subtraction.
-            value = UNREADABLE
         last_word = before.rstrip().rpartition(" ")[2]
-        if last_word in words.BOUNDS or before.endswith("up to "):
+        if last_word in words.BOUNDS or last_word in ("minus", "negative") or before.endswith("up to "):
             value = UNREADABLE
         if end == len(low):
             return Mention(value, start, end, "number")
@@ -122,10 +129,10 @@ class Numerals:
         sign, currency, late_sign, digits, exponent, times, power, denominator, top, magnitudes, glued = (
             match.groups()[-11:]
         )
-        negative = bool(late_sign) or sign not in (None, "+")
-        if not (exponent or power or denominator or top or magnitudes or glued):
+        negative = "-" in (sign, late_sign)
+        if not (exponent or power or denominator or magnitudes or glued):
             plain = self.exact(digits)
-            if plain is not None:
+            if plain is not None and (not top or _is_score(plain, float(top), match)):
                 return -plain if negative else plain
         parts = self._well_formed.fullmatch(digits) if match.end() - match.start() < 400 else None
         if not parts or abs(int(exponent or power or 0)) > 300:
@@ -153,6 +160,10 @@ class Numerals:
         return _to_number(-value if negative else value) if value < 10**308 else UNREADABLE
 
 
+def _follows_operator(before: str) -> bool:
+    return before.rstrip(" ")[-1:] in "+*/×÷·^-x√{(t" and bool(_OPERATOR_BEFORE.search(before))
+
+
 def _is_magnitude(word: str | None, is_money: bool) -> bool:
     """Say whether `word`, which follows a number like a unit, may change its size in a way not known here."""
     if word is None:
@@ -162,7 +173,7 @@ def _is_magnitude(word: str | None, is_money: bool) -> bool:
     return word in ("mil", "mn", "mln", "mio", "bil", "grand") or bool(_LIKE_MAGNITUDE.search(word))
 
 
-def _is_score(value: Fraction, top: float, match: re.Match[str]) -> bool:
+def _is_score(value: Fraction | float, top: float, match: re.Match[str]) -> bool:
     """Tell "4/5", a score, from "2/23", a fraction."""
     before = match.string[max(0, match.start() - 40) : match.start()]
     if value > top or "probability" in before or "fraction" in before:

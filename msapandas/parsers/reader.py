@@ -4,11 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msapandas.parsers import objects
+from msapandas.parsers import objects, words
 from msapandas.parsers.lead import noun_rank
 from msapandas.parsers.mentions import ANSWER, MENTIONED, NAMED, Finder
 from msapandas.parsers.rules import commitment
 
+# The commonest replies are a bare value, alone or just announced. They need none of the rules.
+_ANNOUNCED = re.compile(
+    rf"(?:the )?(?:final |correct )?(?:result|{'|'.join(words.ANSWER_NOUNS | words.VALUE_NOUNS)})"
+    r"(?: is:?|:) (.{1,40}?)\.?",
+    re.IGNORECASE,
+)
 _MOST_FIELDS = 20  # More answers than this are a list, not a verdict.
 
 
@@ -26,7 +32,8 @@ class Reader:
         """Give the value that `text` commits to, or ``None``."""
         if not isinstance(text, str):
             return None
-        value = self._finder.exact(text)
+        announced = _ANNOUNCED.fullmatch(text)
+        value = self._finder.exact(announced[1] if announced else text)
         return self._read(text, cut_off=False) if value is None else value
 
     def cut_off(self, text: str) -> Any:
@@ -40,7 +47,7 @@ class Reader:
             return self._prose(text, cut_off=cut_off)
         edges = [0, *(edge for span in complete for edge in (span.start, span.end)), len(text)]
         text = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        stated = commitment(text, self._finder, cut_off=cut_off)
+        stated = commitment(text, self._finder, cut_off=cut_off) if text.strip() else None
         values = self._fields([span.value for span in complete])
         if stated and (stated.rank >= ANSWER or not values):
             return stated.value

@@ -29,7 +29,9 @@ def commitment(text: str, finder: Finder, *, cut_off: bool) -> Mention | None:
     text = undress(text, finder.keep)
     low = finder.prepare(text.lower())
     matches = finder.pattern.finditer(low)
-    found = [*islice(matches, _EDGE), *deque(matches, _EDGE)]
+    found = list(islice(matches, _EDGE))
+    if len(found) == _EDGE:
+        found += deque(matches, _EDGE)
     mentions = judge([mention for match in found if (mention := finder.mention(match, text))], text, low)
     live = [mention for mention in mentions if mention.stance != "rejected"]
     if not live:
@@ -46,33 +48,45 @@ def commitment(text: str, finder: Finder, *, cut_off: bool) -> Mention | None:
 
 
 def _rank_by_place(live: list[Mention], low: str) -> None:
-    """Rank as named a candidate that opens the reply, has its last line, or is its closing conclusion."""
+    """Rank as named a candidate that opens or closes the reply."""
     first, last = live[0], live[-1]
-    if _is_heading(first, low) and first.heads_line and _opens(first, low):
-        # If other labels head lines too, this is a tour of the options, unless the tour comes back to it.
-        heads = [mention.value for mention in live[1:] if _is_heading(mention, low)]
-        if not heads or first.value in heads:
-            first.rank = max(first.rank, NAMED)
-    elif first.form == "word" and first.link and first.stance == "affirmed" and _is_verdict(first, low):
-        first.rank = max(first.rank, NAMED)
-    if last.rank < NAMED and last.stance == "affirmed" and not last.contrasted:
-        rest = low[last.end :].rstrip(CLOSERS + ".!\n")
-        closing = last.concluding or (last.form == "option" and bool(last.link))
-        if (last.heads_line and not rest and not last.rank) or (closing and "\n\n" not in rest):
-            rivals = (m for m in live if m.start >= last.sentence and m.value != last.value)
-            if all(rival.rank < last.rank or rival.contrasted for rival in rivals):
-                last.rank = NAMED
+    if first.rank < NAMED and _is_opening(first, live, low):
+        first.rank = NAMED
+    if last.rank < NAMED and last.stance == "affirmed" and _is_closing(last, live, low):
+        last.rank = NAMED
+
+
+def _is_opening(first: Mention, live: list[Mention], low: str) -> bool:
+    """Recognise "Yes, ..." and "This review is neutral." at the very start."""
+    if first.heads_line:
+        return _opens(first, low) and _is_heading(first, low) and not _is_on_tour(first, live, low)
+    if first.form != "word" or first.stance != "affirmed":
+        return False
+    verdict = _WHOLE_ITEM_IS.fullmatch(low, 0, first.start) and _FULL_STOP.match(low, first.end)
+    return bool(verdict) and not any(m.link and m.value != first.value for m in live)
+
+
+def _is_closing(last: Mention, live: list[Mention], low: str) -> bool:
+    """Recognise a last line of its own, or "So ... 7" or "... is (B)" in the last paragraph."""
+    rest = low[last.end :].rstrip(CLOSERS + ".!\n")
+    if last.heads_line and not rest and not last.link:
+        return not _is_on_tour(last, live, low)
+    if not (last.concluding or (last.form == "option" and last.link)) or last.contrasted or "\n\n" in rest:
+        return False
+    near = (m for m in live if m.start >= last.sentence and m.concluding == last.concluding)
+    return all(m.value == last.value or m.rank < last.rank or m.contrasted for m in near)
+
+
+def _is_on_tour(mention: Mention, live: list[Mention], low: str) -> bool:
+    """Say whether `mention` is one stop on a tour of the options. An answer is in the tour a second time."""
+    others = [m.value for m in live if m is not mention and _is_heading(m, low)]
+    return bool(others) and mention.value not in others
 
 
 def _is_heading(mention: Mention, low: str) -> bool:
     if not mention.heads_line:
         return low.startswith(":", mention.end)
     return mention.ends_clause or (mention.form == "option" and mention.start - mention.sentence < 5)
-
-
-def _is_verdict(mention: Mention, low: str) -> bool:
-    """Recognise an opening sentence about the whole item: "This review is neutral."."""
-    return bool(_WHOLE_ITEM_IS.fullmatch(low, 0, mention.start) and _FULL_STOP.match(low, mention.end))
 
 
 def _opens(mention: Mention, low: str) -> bool:
@@ -86,13 +100,20 @@ def _strongest(live: list[Mention], low: str) -> Mention | None:
     if rank < NAMED:
         if any(mention.value != live[-1].value for mention in top):
             return None
-        return next((m for m in top if m.stance == "affirmed" and not m.contrasted), None)
+        return next((m for m in top if m.stance == "affirmed" and not _is_in_passing(m, low)), None)
     winner = top[-1]
     rivals = [m for m in top if m.value != winner.value and m.stance == "affirmed"]
     supersedes = rank >= ANSWER and winner.concluding
     if rivals and not (supersedes or CORRECTION.search(low, rivals[-1].end, winner.start)):
         return None
     return winner if winner.stance == "affirmed" else None
+
+
+def _is_in_passing(mention: Mention, low: str) -> bool:
+    """Say whether a "but" follows it; or, of a letter, whether it heads a line or the reply moves on."""
+    if mention.form in ("word", "number") or mention.contrasted:
+        return mention.contrasted
+    return (mention.heads_line and not mention.link) or "\n" in low[mention.end :].rstrip()
 
 
 def _is_withdrawn(winner: Mention, mentions: list[Mention], low: str) -> bool:
@@ -145,7 +166,8 @@ def _was_settled(winner: Mention, first: Mention, low: str) -> bool:
         return False
     if not first.heads_line:  # "Sentiment: positive" is a field wherever it stands.
         lead = low[first.sentence : first.start]
-        return ":" in lead or (_opens(first, low) and first.ends_clause and " of the " not in lead)
+        complete = first.ends_clause or bool(SENTENCE_END.search(low, first.end))
+        return ":" in lead or (_opens(first, low) and complete and " of the " not in lead)
     # "Positive: ..." and "(A) ..." may be the first stop on a tour of the options.
     line = low[first.end : first.end + REACH].partition("\n")[0].strip(CLOSERS + ".")
     return _opens(first, low) and not (line.startswith(":") or (line and low[first.start : first.end] == "a"))

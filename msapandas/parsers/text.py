@@ -16,7 +16,9 @@ _CHARACTERS = str.maketrans(
         **dict.fromkeys("\u200b\ufeff\ufe0f\xad", ""),
         **dict.fromkeys("。।", ". "),
         **{fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅛"},
-        **{"—": " — ", "、": ",", "ß": "ss", "ς": "σ", "Σ": "σ", "İ": "I", "ı": "i", "٫": ".", "٬": ","},
+        **dict(zip("、ςΣİı٫٬", ",σσIi.,", strict=True)),
+        "—": " — ",
+        "ß": "ss",
     }
 )
 _SYMBOLS = {"times": "×", "cdot": "×", "div": "÷", "approx": "≈", "pm": "±", "pi": "π", "%": "%", "$": "$"}

@@ -46,7 +46,9 @@ HEDGES = _words(
     "maybe perhaps possibly potentially might may could either or between some almost borderline barely "
     "partly partially less"
 )
-CONDITIONS = _words("if whether unless suppose supposing assume assuming otherwise initially example e.g")
+CONDITIONS = _words(
+    "if whether unless suppose supposing assume assuming consider otherwise initially example e.g"
+)
 CONTRASTS = _words("but however yet")
 BREAKS = _words(", ; : — but because since so therefore thus hence making")
 BOUNDS = _words("< > ≤ ≥ <= >= least most above below over under exceeds")
@@ -59,6 +61,7 @@ FUNCTION_WORDS = _words(
 VERBS = _words("is are was would seems appears does can cannot could might may has fails")
 
 # Phrases, as regular expressions.
+NEGATING = r"n't|anything but|(?:wrong|false|incorrect|hesitate|disagree|refuse) (?:to|that)\b"
 NOT_NEGATING = r"(?:no|without(?: a| any)?) (?:doubt|question)|not only|(?:turns?|comes?|works?) out|so far"
 ABSTAINING = (
     r"(?:cannot|can't|can not|(?:unable|impossible|hard|difficult|no way|not possible) to) "
