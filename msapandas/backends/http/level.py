@@ -8,9 +8,9 @@ in the server's queue, and the smaller width wins. Otherwise the larger does.
 import math
 
 START, MOST = 2, 256
-QUEUEING = 0.65  # The share of a rise in load that, when it shows up as latency, counts as a queue.
+# The share of a rise in load that, when it shows up as latency, counts as a queue.
+QUEUEING, QUEUEING_IF_IN_ORDER = 0.65, 0.4
 SURE = 1.5  # Standard errors.
-ENOUGH = 24  # Answers after which a trial is decided, sure or not.
 
 
 class Sample:
@@ -30,7 +30,7 @@ class Sample:
 
     @property
     def squared_error(self) -> float:
-        return self._squares / max(self.count - 1, 1) / self.count
+        return self._squares / max(self.count - 1, 1) / max(self.count, 1)
 
 
 class Level:
@@ -41,22 +41,29 @@ class Level:
         self.queueing = False
         self._timeout = timeout
         self._settled = self._target = START  # They differ during a trial.
-        self._sample = Sample(-math.inf)
-        self._before = self._sample
+        self._sample = self._before = Sample(-math.inf)
         self._rest = 0  # Rounds to stay put before the next trial; it grows while trials change nothing.
         self._quickest = math.inf
         self._tried_down = False
+        self._newest_answered = -math.inf
+        self._in_order = True  # As from a server with one slot, until a call is overtaken.
 
     def answered(self, now: float, sent: float, load: int) -> None:
         """A call that was sent as one of `load` in flight has been answered."""
         self.width = min(self.width + 3, self._target)  # A sudden step would be a burst of requests.
-        if sent < self._sample.start:
-            return
-        self._sample.add(load, now - sent)
-        if self._target != self._settled:
-            self._judge(now)
-        elif self._sample.count >= max(4, self._settled * self._rest):
-            self._try_another(now)
+        if self._in_order and self._newest_answered - sent > 0.05 * (now - sent):
+            self._in_order, self._rest = False, 0
+        self._newest_answered = max(self._newest_answered, sent)
+        if sent >= self._sample.start:
+            if self._target > self._settled and load**2 < self._settled * self._target:
+                return  # Sent before the load had risen halfway, so it shows neither width.
+            self._sample.add(load, now - sent)
+            if self._target != self._settled:
+                self._judge(now)
+            elif self._sample.count >= max(4, self._settled * self._rest):
+                self._try_another(now)
+        elif sent >= self._before.start:
+            self._before.add(load, now - sent)
 
     def timed_out(self, now: float, sent: float) -> None:
         if sent >= self._sample.start:
@@ -70,26 +77,33 @@ class Level:
 
     def _try_another(self, now: float) -> None:
         sample, width = self._sample, self._settled
-        self._quickest = min(self._quickest, sample.latency)
-        slowed = sample.latency > self._quickest + math.log(1.5)
-        self._tried_down = slowed and width > START and self._rest > 0 and not self._tried_down
+        self._quickest = min(self._quickest, self._before.latency)
+        slowed = sample.latency > self._quickest + math.log(1.8) and self._rest > 2
+        suspect = slowed or (self.queueing and self._in_order)
+        self._tried_down = suspect and width > START and not self._tried_down
         if self._tried_down:
             width = max(width // 2, START)
-        elif math.exp(sample.load) > width / 2 - 1:  # Otherwise the width is not what limits the calls.
+        elif math.exp(sample.load) > width / (2 if self._rest else 8) - 1:  # Else something else limits the calls.
+            step = 2 if self._rest > 1 or (self._in_order and width == START) else 4
             # Even if every extra call queues, none should wait as long as the timeout.
             safe = max(0.6 * self._timeout / math.exp(sample.latency), 1.2)
-            width = min(math.ceil(width * min(2 if self._rest else 4, safe)), MOST)
-        self._rest = max(self._rest, width == self._settled)
+            width = min(math.ceil(width * min(step, safe)), MOST)
+        if width == self._settled:
+            self._rest = max(self._rest, 4)
         self._aim(width, now)
 
     def _judge(self, now: float) -> None:
         sample, going_up = self._sample, self._target > self._settled
-        if sample.count < max(4, self._target / 2):
+        # The quickest answers come first, which flatters a short trial. That is only safe on the way up.
+        if sample.count < max(4, self._target * (0.4 if going_up else 3)):
             return
         low, high = (self._before, sample) if going_up else (sample, self._before)
-        excess = high.latency - low.latency - QUEUEING * max(high.load - low.load, 0.2)
+        share = QUEUEING_IF_IN_ORDER if self._in_order else QUEUEING
+        excess = high.latency - low.latency - share * max(high.load - low.load, math.log(2))
         unsure = abs(excess) < SURE * math.sqrt(low.squared_error + high.squared_error)
-        if unsure and sample.count < ENOUGH:
+        # A finding that goes against the order of the answers needs more of them.
+        expected = (excess > 0) == self._in_order
+        if unsure and sample.count < (24 if not expected else 8 if self._in_order else 0):
             return
         self.queueing = excess > 0
         if going_up and not self.queueing:
@@ -97,9 +111,9 @@ class Level:
             self._try_another(now)
             return
         if not going_up and self.queueing:
-            self._settled, self._rest, self._tried_down = self._target, 2, False
+            self._settled, self._rest, self._tried_down = self._target, 4, False
         else:
-            self._rest = min(max(2 * self._rest, 2 if unsure else 8), 64)
+            self._rest = min(max(2 * self._rest, 8 if self._in_order and self._settled == START else 1), 64)
             if not going_up:
                 self._quickest = high.latency  # The server is slower at any width.
         self._aim(self._settled, now)
