@@ -114,9 +114,9 @@ class GaugeResult:
         >>> plan = runs.msa.gauge_rr().plan(target=20)
         >>> plan[["reps", "pct_study_var", "cheapest"]].round(1)
            reps  pct_study_var  cheapest
-        0     1           28.8     False
-        1     2           20.8     False
-        2     3           17.1      True
+        0     1           28.5     False
+        1     2           20.6     False
+        2     3           16.9      True
         """
         if self._study_var is None:
             raise ValueError(f"plan() needs a verdict, and this study's is undetermined. {self.notes[0]}")

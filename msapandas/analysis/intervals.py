@@ -7,6 +7,7 @@ from msapandas.analysis.scale import Floats
 TAIL = 0.025
 FEWEST_ITEMS = 3
 FEW_UNSTABLE = 5
+FEWEST_DF = 4
 
 
 def t_quantile(df: float) -> float:
@@ -24,11 +25,9 @@ def margin(shifts: Floats) -> float:
     if not (total := squares.sum()):
         return 0.0
     # A standard error that rests on a few items is itself unsure, and earns fewer degrees of freedom.
-    df = np.clip(DF[0] / ((squares / total) ** 2).sum(), DF[1], None)
+    # Normal shifts would keep all n with a factor of 3; 2.5 covered better in simulations of 40 items.
+    df = max(2.5 / ((squares / total) ** 2).sum(), FEWEST_DF)
     return t_quantile(min(df, n - 1)) * float(np.sqrt(total * (n - 1) / n))
-
-
-DF = [3, 4]
 
 
 def unseen_share(items: int) -> float:
@@ -53,8 +52,11 @@ def noise_share_interval(
     if noise > 0:
         offset = max(offset, 1e-9 - signal / noise)
         centre = signal + offset * noise
-        width = margin((shifts[0] + offset * shifts[1]) / centre - shifts[1] / noise)
-        width = min(max(width, unseen_share(len(shifts[0]))), 100)
+        above, below = (shifts[0] + offset * shifts[1]) / centre, shifts[1] / noise
+        width = min(max(margin(above - below), unseen_share(len(above))), 100)
+        # The log of an estimate falls short, on average, by half its relative variance.
+        bias = (above.var() - below.var()) * (len(above) - 1) / 2
+        centre *= np.exp(np.clip(bias, -width / 2, width / 2))
         lower, upper = noise / (centre * np.exp([width, -width]) + max(1 - offset, 1e-9) * noise)
     if unseen:
         upper = max(upper, (noise + unseen) / (signal + noise + unseen))

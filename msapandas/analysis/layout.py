@@ -68,6 +68,20 @@ class Layout:
         if places:
             self.U = _indicators([self.cell_item * self.width + place for place in places], width)
             self.U.resize(len(self.response), width)
+        self.Ut, self.Wt = self.U.T.tocsr(), self.W.T.tocsr()
+
+    def products(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """U'DU and U'DW by item, and W'DW, where D has `weights` on its diagonal."""
+        DU, DW = _scaled(self.U, weights), _scaled(self.W, weights)
+        entries = self.Ut @ DU
+        rows = np.repeat(np.arange(entries.shape[0]), np.diff(entries.indptr))
+        UU = np.zeros((entries.shape[0], self.width))
+        UU[rows, entries.indices % max(self.width, 1)] = entries.data
+        return self.by_item(UU), self.by_item((self.Ut @ DW).toarray()), (self.Wt @ DW).toarray()
+
+    def by_item(self, x: Floats) -> Floats:
+        """`x`, which has a row for each column of U, as one block for each item."""
+        return x.reshape(self.items, self.width, x.shape[-1])
 
     def _inside_cells(self, deviations: Floats, design: Any) -> tuple[Any, Floats]:
         """Rows with the same sums of squares and products as the deviations from the cell means."""
@@ -82,6 +96,11 @@ class Layout:
         rows[:-1, span] = (vectors * roots).T
         rest = max(deviations @ deviations - explained @ explained, 0)
         return sparse.csr_matrix(rows), np.append(explained, np.sqrt(rest))
+
+
+def _scaled(matrix: Any, weights: Floats) -> Any:
+    data = matrix.data * np.repeat(weights, np.diff(matrix.indptr))
+    return sparse.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _indicators(columns: list[Ints], width: int) -> Any:

@@ -1,10 +1,9 @@
 """The restricted (REML) likelihood and its derivatives, by the Woodbury identity on U and then on W."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 from msapandas.analysis.layout import Layout
 from msapandas.analysis.scale import Floats
@@ -17,27 +16,25 @@ class Slope:
     seen: Floats  # y'PAPy
     expected: Floats  # trace(PA)
     information: Floats  # y'PAPAPy, twice the average information
+    by_item: dict[str, Floats]  # trace(A / V) in each item, for the sources that lie within items
 
 
 class Likelihood:
-    """The model at one set of variances. V is the covariance given the shared effects, P the REML projection."""
+    """The model at given variances. V is the covariance given the shared effects; P, REML's projection."""
 
     def __init__(self, layout: Layout, variances: Floats) -> None:
         self.layout, self.variances = layout, variances
         self.variance = dict(zip(layout.sources, variances, strict=True))
-        U, W = layout.U, layout.W
         self.weights = 1 / sum(self.variance[name] * loading for name, loading in layout.diagonal.items())
+        self.UU, UW, WW = layout.products(self.weights)
 
-        weighted = sparse.diags(self.weights)
         sd = self._sds(layout.local, layout.width)
-        self.UU = self._blocks(U.T @ weighted @ U)
         local = np.linalg.cholesky(self.UU * np.outer(sd, sd) + np.eye(layout.width))
         self.local_root = np.linalg.inv(local) * sd
-        self.UW = U.T @ weighted @ W
-        absorbed = self._flat(self.local_root @ self._stacked(self.UW.toarray()))
-        self.WVW = (W.T @ weighted @ W).toarray() - absorbed.T @ absorbed
+        self.UW, absorbed = UW, _flat(self.local_root @ UW)
+        self.WVW = WW - absorbed.T @ absorbed
 
-        sd = self._sds(layout.shared, W.shape[1])
+        sd = self._sds(layout.shared, len(WW))
         prior = np.eye(len(sd))
         sd[0], prior[0, 0] = 1, 0  # The mean is a fixed effect.
         shared = np.linalg.cholesky(self.WVW * np.outer(sd, sd) + prior)
@@ -55,64 +52,58 @@ class Likelihood:
 
     def project(self, x: Floats) -> tuple[Floats, Floats]:
         """P times `x`, and the shared effects fitted on the way."""
-        effects = self.shared_root.T @ (self.shared_root @ (self.layout.W.T @ self._solve(x)))
+        effects = self.shared_root.T @ (self.shared_root @ (self.layout.Wt @ self._solve(x)))
         return self._solve(x - self.layout.W @ effects), effects
 
     def slope(self) -> Slope:
-        layout, U, W = self.layout, self.layout.U, self.layout.W
-        local, shared = (U.T @ self.Py).reshape(layout.items, layout.width), W.T @ self.Py
+        layout = self.layout
+        local, shared = (layout.Ut @ self.Py).reshape(layout.items, layout.width), layout.Wt @ self.Py
         products = {name: loading * self.Py for name, loading in layout.diagonal.items()}
         for name, span in layout.local.items():
-            products[name] = U @ _only(local, span).ravel()
+            products[name] = layout.U @ _only(local, span).ravel()
         for name, span in layout.shared.items():
-            products[name] = W @ _only(shared, span)
+            products[name] = layout.W @ _only(shared, span)
         APy = np.column_stack([products.pop(name) for name in layout.sources])
-        traces = {name: by_item.sum() for name, by_item in self.item_traces().items()} | self._shared_traces()
-        for name, correction in self._corrections().items():
-            traces[name] -= correction
         information = APy.T @ self.project(APy)[0]
-        expected = np.array([traces[name] for name in layout.sources])
-        return Slope(self.Py @ APy, expected, (information + information.T) / 2)
 
-    def item_traces(self) -> dict[str, Floats]:
-        """trace(A / V) in each item, for the sources that lie within items."""
-        layout = self.layout
+        by_item, corrections = self._traces_within_items()
+        traces = {name: by_item[name].sum() - corrections[name] for name in by_item}
+        columns = np.diag(self.WVW) - ((self.shared_root @ self.WVW) ** 2).sum(axis=0)
+        traces |= {name: columns[span].sum() for name, span in layout.shared.items()}
+        expected = np.array([traces[name] for name in layout.sources])
+        return Slope(self.Py @ APy, expected, (information + information.T) / 2, by_item)
+
+    def _traces_within_items(self) -> tuple[dict[str, Floats], dict[str, float]]:
+        """By source: trace(A / V) in each item, and what fitting the shared effects takes from their sum."""
+        layout, root = self.layout, self.shared_root
         absorbed = self.local_root @ self.UU
         columns = np.einsum("ijj->ij", self.UU) - np.einsum("ijk,ijk->ik", absorbed, absorbed)
         traces = {name: columns[:, span].sum(axis=1) for name, span in layout.local.items()}
-        for name, loading in layout.diagonal.items():
-            UU = self._blocks(layout.U.T @ sparse.diags(loading * self.weights**2) @ layout.U)
-            plain = np.bincount(layout.cell_item, (loading * self.weights)[: len(layout.counts)])
-            traces[name] = plain - np.einsum("ijk,ijk->i", self.local_root @ UU, self.local_root)
-        traces["residual"] += np.bincount(layout.cell_item, layout.counts - 1) / self.variance["residual"]
-        return traces
 
-    def _shared_traces(self) -> dict[str, float]:
-        columns = np.diag(self.WVW) - ((self.shared_root @ self.WVW) ** 2).sum(axis=0)
-        return {name: columns[span].sum() for name, span in self.layout.shared.items()}
-
-    def _corrections(self) -> dict[str, float]:
-        """What fitting the shared effects takes from the trace of each source within items."""
-        layout, U, W, root = self.layout, self.layout.U, self.layout.W, self.shared_root
-        rest = self._stacked(self.UW @ root.T)
+        rest = layout.by_item(_flat(self.UW) @ root.T)
         fitted = self.local_root.swapaxes(1, 2) @ (self.local_root @ rest)
         rest -= self.UU @ fitted
         columns = np.einsum("ijk,ijk->j", rest, rest)
         corrections = {name: columns[span].sum() for name, span in layout.local.items()}
         del rest
+
         for name, loading in layout.diagonal.items():
-            weighted = sparse.diags(loading * self.weights**2)
+            UU, UW, WW = layout.products(loading * self.weights**2)
+            plain = np.bincount(layout.cell_item, (loading * self.weights)[: len(layout.counts)])
+            traces[name] = plain - np.einsum("ijk,ijk->i", self.local_root @ UU, self.local_root)
             corrections[name] = (
-                np.vdot((W.T @ weighted @ W) @ root.T, root.T)
-                - 2 * np.vdot((U.T @ weighted @ W) @ root.T, fitted)
-                + np.vdot(self._blocks(U.T @ weighted @ U) @ fitted, fitted)
+                np.vdot(root @ WW, root)
+                - 2 * np.vdot(_flat(fitted).T @ _flat(UW), root)
+                + np.vdot(UU @ fitted, fitted)
             )
-        return corrections
+        traces["residual"] += np.bincount(layout.cell_item, layout.counts - 1) / self.variance["residual"]
+        return traces, corrections
 
     def _solve(self, x: Floats) -> Floats:
-        U, weights = self.layout.U, self.weights[:, None]
-        half = self.local_root @ self._stacked(U.T @ (weights * x))
-        return weights * (x - U @ self._flat(self.local_root.swapaxes(1, 2) @ half))
+        layout, weights = self.layout, self.weights[:, None]
+        half = self.local_root @ layout.by_item(layout.Ut @ (weights * x))
+        solved: Floats = weights * (x - layout.U @ _flat(self.local_root.swapaxes(1, 2) @ half))
+        return solved
 
     def _sds(self, spans: dict[str, slice], width: int) -> Floats:
         sds = np.zeros(width)
@@ -120,18 +111,9 @@ class Likelihood:
             sds[span] = np.sqrt(self.variance[name])
         return sds
 
-    def _blocks(self, matrix: Any) -> Floats:
-        """The items' blocks of a block-diagonal matrix."""
-        entries, width = matrix.tocoo(), self.layout.width
-        blocks = np.zeros((matrix.shape[0], width))
-        blocks[entries.row, entries.col % max(width, 1)] = entries.data
-        return self._stacked(blocks)
 
-    def _stacked(self, x: Floats) -> Floats:
-        return x.reshape(self.layout.items, self.layout.width, x.shape[-1])
-
-    def _flat(self, x: Floats) -> Floats:
-        return x.reshape(self.layout.items * self.layout.width, x.shape[-1])
+def _flat(blocks: Floats) -> Floats:
+    return blocks.reshape(blocks.shape[0] * blocks.shape[1], blocks.shape[2])
 
 
 def _only(columns: Floats, span: slice) -> Floats:

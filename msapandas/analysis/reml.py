@@ -100,7 +100,7 @@ def _shifts(at: Likelihood, slope: Slope, free: "np.typing.NDArray[np.bool_]") -
     Py += (left - mean_by(cell, left)[cell]) / at.variance["residual"]
 
     scores = {}
-    for name, expected in at.item_traces().items():
+    for name, expected in slope.by_item.items():
         codes = layout.sources[name]
         scores[name] = np.bincount(per_group(codes, item), np.bincount(codes, Py) ** 2) - expected
     # An item reaches the shared variances through its pull on the shared effects.

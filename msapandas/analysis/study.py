@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale
 from msapandas.columns import require
 
-RUN_FIRST = "Build a study with .msa.design(...).msa.run(...), or rename your own columns to match."
+RUN_FIRST = (
+    "Get answers with .msa.design(...).msa.run(...), read responses that you already have with "
+    ".msa.parse(...), or rename your own columns to match."
+)
 
 
 @dataclass(frozen=True)

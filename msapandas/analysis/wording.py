@@ -20,8 +20,8 @@ MEANINGS = {
 REMEDIES = {
     "prompt": "Settle on one prompt, or spell out the scale in all of them; more replicates won't help.",
     "model": "Settle on one model, or correct for each one's offset; more replicates won't help.",
-    "block": "Pin the model's version, and compare only answers from one sitting; more replicates won't help.",
-    "item:prompt": "Make the instructions more exact, or average several prompts; more replicates won't help.",
+    "block": "Pin the model's version, and compare answers within one sitting; more replicates won't help.",
+    "item:prompt": "Tighten the instructions, or average several prompts; more replicates won't help.",
     "item:model": "Drop the model that is out of line, or average several; more replicates won't help.",
     "prompt:model": "Settle on one prompt for each model, or average several; more replicates won't help.",
     "item:prompt:model": "Average over several prompts or models; more replicates won't help.",
