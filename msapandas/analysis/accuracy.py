@@ -27,7 +27,7 @@ def accuracy(frame: pd.DataFrame, reference: str, levels: Levels, numeric: bool)
         got = repr(reference) if isinstance(reference, str) else f"a {type(reference).__name__}"
         raise ValueError(
             f"reference must name the column of known answers; got {got}, and the columns are "
-            f"{some(frame.columns.tolist(), 30)}. Merge the known answers in on item_id if they are not there."
+            f"{some(frame.columns.tolist(), 30)}. If it is not there, merge it in on item_id."
         )
     scale, known = study.scale, column(frame, reference)
     truth = read_scale(known, scale.labels if scale.ordered else None)
@@ -44,11 +44,12 @@ def accuracy(frame: pd.DataFrame, reference: str, levels: Levels, numeric: bool)
     setup, table = setups(study.model, study.prompt)
     scored = np.flatnonzero((scale.codes >= 0) & (truth.codes >= 0))
     figures, items = np.full((len(table), len(names)), NAN), np.zeros(len(table), dtype=np.int64)
-    for i, places in pd.Series(scored).groupby(setup[scored]).indices.items():
-        rows = scored[places]
+    for _, group in pd.Series(scored).groupby(setup[scored]):
+        rows = group.to_numpy()
+        i = setup[rows[0]]
         item = combine(study.item.codes[rows])
         figures[i], items[i] = score(item, given[rows], right[rows]), size(item)
-    counts = {"answers": scored, "missing": scale.codes < 0, "no_reference": truth.codes < 0}
+    counts: dict[str, Any] = {"answers": scored, "missing": scale.codes < 0, "no_reference": truth.codes < 0}
     return table.assign(
         **dict(zip(names, figures.T, strict=True)),
         items=items,

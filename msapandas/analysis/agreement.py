@@ -82,7 +82,7 @@ def _alpha(
         rest = n - np.bincount(item)
         noise_shifts = (by_item.sum() - by_item) / rest - observed
         signal_shifts = chance_without / (rest * (rest - 1)) - expected - noise_shifts
-        unstable = np.count_nonzero(np.bincount(item, unlike))
+        unstable = int(np.count_nonzero(np.bincount(item, unlike)))
         lower, upper = noise_share_interval(
             expected - observed,
             observed,
@@ -111,7 +111,7 @@ def _unlike_by_chance(item: Ints, label: Ints, weight: Floats) -> tuple[float, F
     totals, group = np.bincount(label, weight), combine(item, label)
     own = np.bincount(group, weight)
     lost = np.bincount(per_group(group, item), own * (2 * totals[per_group(group, label)] - own))
-    alike = totals @ totals
+    alike = float(totals @ totals)
     return len(item) ** 2 - alike, (len(item) - np.bincount(item)) ** 2 - (alike - lost)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from msapandas.analysis.scale import Floats, Ints, Levels
 from msapandas.analysis.study import Study, combine, per_group, read_study
@@ -32,7 +33,7 @@ def mean_and_sd(study: Study) -> pd.DataFrame:
     return pd.DataFrame({"mean": first + offsets.mean(), "sd": offsets.std()}).reset_index(drop=True)
 
 
-def mode(study: Study) -> tuple[Ints, Floats, "np.typing.NDArray[np.bool_]"]:
+def mode(study: Study) -> tuple[Ints, Floats, NDArray[np.bool_]]:
     """By item: a most common label or -1, its share of the answers, and whether another is as common."""
     answered, items = study.scale.codes >= 0, len(study.item.ids)
     item, label = study.item.codes[answered], study.scale.codes[answered]

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 WIDTH = 88
 
 
+def _ndc(percent: float) -> float:
+    """1.41 √(item / noise), from the noise as a percentage of the spread."""
+    return max(1, math.floor(141 * math.sqrt(1 - (percent / 100) ** 2) / percent)) if percent else math.inf
+
+
 class GaugeResult:
     """What `df.msa.gauge_rr()` found. Print it for the verdict in plain words.
 
@@ -74,8 +79,7 @@ class GaugeResult:
                 float(study_var.percent(one_call)),
                 study_var.interval(one_call),
             )
-            noise = self.repeatability + self.reproducibility
-            self.ndc = max(1, math.floor(1.41 * math.sqrt(variance["item"] / noise))) if noise else math.inf
+            self.ndc = _ndc(self.pct_study_var)
             self.verdict = wording.verdict_of(self.pct_study_var, limits)
             self.settled = all(wording.verdict_of(end, limits) == self.verdict for end in self.interval)
 
@@ -167,8 +171,8 @@ class GaugeResult:
         (low, high), (lower, upper) = self.limits, self.interval
         scope = "these" if self._study_var.draws is None else "other"
         head += [
-            f"Noise is {self.pct_study_var:.1f}% of the spread in the answers (pct_study_var). Under {low:g}% "
-            f"is acceptable, and over {high:g}% unacceptable.",
+            f"Noise is {self.pct_study_var:.1f}% of the spread in the answers (pct_study_var). "
+            f"Under {low:g}% is acceptable, and over {high:g}% unacceptable.",
             f"95% interval: {lower:.1f}% to {upper:.1f}%, for new items with {scope} prompts and models.",
         ]
         if not self.settled:
@@ -179,5 +183,7 @@ class GaugeResult:
             table.append((source, f"{variance:.3g}", f"{share:.1f}%", self._meanings[source]))
         tail = [wording.advice(self._study_var.parts)]
         if self.ndc < math.inf:
-            tail.append(f"Groups of items that one answer can tell apart (ndc): {self.ndc:,}.")
+            most, fewest = map(_ndc, self.interval)
+            span = f" (interval {fewest:,} to {most:,})" if fewest < most < math.inf else ""
+            tail.append(f"Groups of items that one answer can tell apart (ndc): {self.ndc:,}{span}.")
         return head, table, tail + [f"Note: {note}" for note in self.notes]

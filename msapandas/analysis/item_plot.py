@@ -59,7 +59,8 @@ def plot_items(
     which = (
         f"The {len(items):,} least stable of {total:,} items" if len(items) < total else "Least stable first"
     )
-    ax.set_title(f"{which}\n{(scale.codes < 0).sum():,} of {len(frame):,} rows have no value")
+    missing = (scale.codes < 0).sum()
+    ax.set_title(f"{which}\n{missing:,} of {len(frame):,} rows have no value" if missing else which)
     return ax
 
 
@@ -114,11 +115,9 @@ def _draw(ax: "Axes", image: Floats, columns: int, legend: list[str], has_order:
         ax.figure.colorbar(drawn, ax=ax, label="value (grey: none)")
         return
     drawn.set_clim(-0.5, len(legend) - 0.5)
-    entries = (
-        {**dict(enumerate(legend)), np.nan: "(no value)"}
-        if np.isnan(image).any()
-        else dict(enumerate(legend))
-    )
+    entries: dict[float, str] = dict(enumerate(legend))
+    if np.isnan(image).any():
+        entries[np.nan] = "(no value)"
     patches = [Patch(color=NO_VALUE if np.isnan(i) else colours(i)) for i in entries]
     # The text is set afterwards, as a legend drops labels that start with an underscore.
     box = ax.legend(patches, ["x"] * len(patches), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -127,14 +126,14 @@ def _draw(ax: "Axes", image: Floats, columns: int, legend: list[str], has_order:
 
 
 def _label(ax: "Axes", items: list[Any], names: pd.DataFrame) -> None:
-    plain = {"fontsize": "small", "parse_math": False, "usetex": False}
+    plain: dict[str, Any] = {"fontsize": "small", "parse_math": False, "usetex": False}
     if len(items) <= MOST_TICKS:
         ax.set_yticks(range(len(items)), [short(item) for item in items], **plain)
         ax.hlines(np.arange(1, len(items)) - 0.5, -0.5, len(names) - 0.5, color="white", linewidth=1)
     ax.set_ylabel("item" if len(items) <= MOST_TICKS else "item, by rank")
     step = -(-len(names) // MOST_COLUMN_TICKS)
     labels = [f"{short(model, 22)} / {short(prompt, 18)}" for model, prompt in names.to_numpy()[::step]]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(range(0, len(names), step), labels, **plain, **slant)
     ax.set_xlabel("model / prompt (each stripe in a cell is an answer)")
     new_model = np.diff(pd.factorize(names["model_id"])[0]) > 0

@@ -64,20 +64,20 @@ class Layout:
             for name, loading in loadings.items()
         }
         width = self.items * self.width
-        self.U = sparse.csr_matrix((len(self.response), width))
+        self.U: Any = sparse.csr_matrix((len(self.response), width))
         if places:
             self.U = _indicators([self.cell_item * self.width + place for place in places], width)
             self.U.resize(len(self.response), width)
         self.Ut, self.Wt = self.U.T.tocsr(), self.W.T.tocsr()
 
-    def products(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """U'DU and U'DW by item, and W'DW, where D has `weights` on its diagonal."""
+    def products(self, weights: Floats) -> tuple[Floats, Any, Floats]:
+        """U'DU by item, U'DW (sparse) and W'DW, where D has `weights` on its diagonal."""
         DU, DW = _scaled(self.U, weights), _scaled(self.W, weights)
         entries = self.Ut @ DU
         rows = np.repeat(np.arange(entries.shape[0]), np.diff(entries.indptr))
         UU = np.zeros((entries.shape[0], self.width))
         UU[rows, entries.indices % max(self.width, 1)] = entries.data
-        return self.by_item(UU), self.by_item((self.Ut @ DW).toarray()), (self.Wt @ DW).toarray()
+        return self.by_item(UU), self.Ut @ DW, (self.Wt @ DW).toarray()
 
     def by_item(self, x: Floats) -> Floats:
         """`x`, which has a row for each column of U, as one block for each item."""

@@ -25,13 +25,14 @@ class Likelihood:
     def __init__(self, layout: Layout, variances: Floats) -> None:
         self.layout, self.variances = layout, variances
         self.variance = dict(zip(layout.sources, variances, strict=True))
-        self.weights = 1 / sum(self.variance[name] * loading for name, loading in layout.diagonal.items())
-        self.UU, UW, WW = layout.products(self.weights)
+        diagonal = [self.variance[name] * loading for name, loading in layout.diagonal.items()]
+        self.weights: Floats = 1 / np.sum(diagonal, axis=0)
+        self.UU, self.UW, WW = layout.products(self.weights)
 
         sd = self._sds(layout.local, layout.width)
         local = np.linalg.cholesky(self.UU * np.outer(sd, sd) + np.eye(layout.width))
         self.local_root = np.linalg.inv(local) * sd
-        self.UW, absorbed = UW, _flat(self.local_root @ UW)
+        absorbed = _flat(self.local_root @ layout.by_item(self.UW.toarray()))
         self.WVW = WW - absorbed.T @ absorbed
 
         sd = self._sds(layout.shared, len(WW))
@@ -80,7 +81,7 @@ class Likelihood:
         columns = np.einsum("ijj->ij", self.UU) - np.einsum("ijk,ijk->ik", absorbed, absorbed)
         traces = {name: columns[:, span].sum(axis=1) for name, span in layout.local.items()}
 
-        rest = layout.by_item(_flat(self.UW) @ root.T)
+        rest = layout.by_item(self.UW @ root.T)
         fitted = self.local_root.swapaxes(1, 2) @ (self.local_root @ rest)
         rest -= self.UU @ fitted
         columns = np.einsum("ijk,ijk->j", rest, rest)
@@ -93,7 +94,7 @@ class Likelihood:
             traces[name] = plain - np.einsum("ijk,ijk->i", self.local_root @ UU, self.local_root)
             corrections[name] = (
                 np.vdot(root @ WW, root)
-                - 2 * np.vdot(_flat(fitted).T @ _flat(UW), root)
+                - 2 * np.vdot(UW.T @ _flat(fitted), root.T)
                 + np.vdot(UU @ fitted, fitted)
             )
         traces["residual"] += np.bincount(layout.cell_item, layout.counts - 1) / self.variance["residual"]

@@ -90,11 +90,10 @@ def _checked(name: str, given: Counts, parts: Decomposition) -> list[int]:
 
 def _kept(grid: Ints, parts: Decomposition) -> Floats:
     """By set-up and noise source: the share of the variance that the average keeps."""
-    count = dict(zip(FACTORS.values(), grid.T, strict=True))
 
     def averaged_over(source: str) -> Ints:
-        factors = list(count) if source == "residual" else source.split(":")
-        return np.prod([count.get(factor, np.ones(len(grid), np.intp)) for factor in factors], axis=0)
+        factors = list(FACTORS.values()) if source == "residual" else source.split(":")
+        return grid[:, [factor in factors for factor in FACTORS.values()]].prod(axis=1)
 
     # Where a variance stands for several sources, assume the one that averaging helps least.
     stands_for = [

@@ -15,11 +15,12 @@ def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
     """`ax`, or the Axes of a new figure of that many inches."""
     try:
         import matplotlib.pyplot as plt
+        from matplotlib.axes import Axes
     except ImportError as error:
         raise ImportError("Plots need matplotlib. Install it with: pip install matplotlib") from error
     if ax is None:
         return plt.subplots(figsize=(width, height), layout="constrained")[1]
-    if not isinstance(ax, plt.Axes):
+    if not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, or None for a new figure; got {type(ax).__name__}.")
     return ax
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize, sparse
 
 from msapandas.analysis.layout import Layout
@@ -60,7 +61,7 @@ def _maximize(layout: Layout, lowest: Floats) -> tuple[Likelihood, Slope, bool]:
         slope = at.slope()
     for _ in range(MAX_STEPS):
         target = _newton(at.variances, slope, lowest)
-        gain = (slope.seen - slope.expected) @ (target - at.variances)
+        gain = float((slope.seen - slope.expected) @ (target - at.variances))
         rounding = EPSILON * len(layout.y) / at.variances[-1]
         if gain < max(1e-10, min(rounding, 1e-6)):
             return at, slope, True
@@ -91,7 +92,7 @@ def _newton(variances: Floats, slope: Slope, lowest: Floats) -> Floats:
     return lowest + np.where(above > 1e-12, above, 0) / slope.expected
 
 
-def _shifts(at: Likelihood, slope: Slope, free: "np.typing.NDArray[np.bool_]") -> Floats:
+def _shifts(at: Likelihood, slope: Slope, free: NDArray[np.bool_]) -> Floats:
     """A jackknife without refitting: one Newton step from the full fit, for each item left out."""
     layout = at.layout
     cell, item = layout.cell, layout.item

@@ -98,7 +98,7 @@ def _checked(levels: Iterable[Any]) -> list[Any]:
     labels = [label.item() if isinstance(label, np.generic) else label for label in levels]
     if not labels or pd.Series(labels, dtype=object).isna().any():
         raise ValueError(f"levels must hold at least one label, and none missing; got {labels!r}.")
-    if len(set(map(_spelling, labels))) < len(labels):
+    if len(set(map(str, labels))) < len(labels) or pd.Series(labels, dtype=object).duplicated().any():
         raise ValueError(f"levels must name each label once; got {some(labels, 20)}.")
     return labels
 
@@ -106,7 +106,11 @@ def _checked(levels: Iterable[Any]) -> list[Any]:
 def _places(seen: list[Any], labels: list[Any], column: str) -> Ints:
     place = {_spelling(label): i for i, label in enumerate(labels)}
     by_number = {_number(label): i for i, label in enumerate(labels) if not isinstance(label, str)}
-    places = [place.get(_spelling(value), by_number.get(_number(value), -1)) for value in seen]
+    exact = {str(label): i for i, label in enumerate(labels)}  # Codes such as "250" and "250.0" may differ.
+    places = [
+        exact.get(str(value), place.get(_spelling(value), by_number.get(_number(value), -1)))
+        for value in seen
+    ]
     if strays := [value for value, i in zip(seen, places, strict=True) if i < 0]:
         raise ValueError(
             f"Column {column!r} holds {some(strays)}, which levels=[{some(labels, 20)}] lacks. "
@@ -120,7 +124,9 @@ def _spelling(value: Any) -> str:
     text = str(value)
     if text in BOOLEANS:
         return text.lower()
-    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdecimal() else text
+    if text.endswith(".0") and text[:-2].lstrip("-").isdecimal():
+        text = text[:-2]
+    return "0" if text == "-0" else text  # Rounding a small negative number gives -0.
 
 
 def _spelling_codes(values: list[Any]) -> Ints:

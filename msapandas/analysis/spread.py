@@ -1,7 +1,7 @@
 """Spreading the JSON in `meta` into typed columns."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Any, TypeAlias
@@ -80,7 +80,8 @@ def _leaves(
     keys = [key for key in dict.fromkeys(chain.from_iterable(objects)) if only is None or key in only]
     if len(keys) > MAX_COLUMNS:  # Such keys are data, like the tokens in a table of probabilities.
         yield path, None
-        keys = [key for key in keys[:MAX_COLUMNS] if not path and sum(key in row for row in objects) > 1]
+        common = Counter(chain.from_iterable(objects)).most_common(MAX_COLUMNS)
+        keys = [key for key, rows in common if not path and rows > 1]
     for key in keys:
         yield from _leaves([row.get(key) for row in objects], (*path, str(key)))
 

@@ -24,6 +24,11 @@ def test_spellings_of_one_number_vote_together():
     assert answers(a=["4", "4.0", "5"]).msa.consensus()["share"].item() == approx(2 / 3)
 
 
+def test_levels_keep_codes_apart_that_look_like_one_number():
+    table = answers(a=["250"], b=["250.0"]).msa.consensus(levels=["250", "250.0"])
+    assert table["consensus"].tolist() == ["250", "250.0"]
+
+
 def test_words_are_not_numbers():
     with pytest.raises(ValueError, match="'many'"):
         answers(a=["4", "many"]).msa.consensus(numeric=True)

@@ -76,7 +76,7 @@ def test_tidy_spreads_meta_and_widens_types_over_all_rows():
     ],
 )
 def test_odd_meta_and_columns_still_go_to_parquet(odd, tmp_path):
-    runs = with_meta({"a": 1, "usage": {"cost": 2}}, odd).assign(mixed=[1, "b"], empty=[{}, {}])
+    runs = with_meta(odd, *[{"a": 1, "usage": {"cost": 2}}] * 2).assign(mixed=[1, "b", 2], empty=[{}] * 3)
     runs.msa.tidy().to_parquet(tmp_path / "tidy.parquet")
-    assert pd.read_parquet(tmp_path / "tidy.parquet")["meta_usage_cost"][0] == 2
-    assert runs.msa.summary()["cost"].item() == 2
+    assert pd.read_parquet(tmp_path / "tidy.parquet")["meta_usage_cost"][1] == 2
+    assert runs.msa.summary()["cost"].item() == 4
