@@ -97,8 +97,8 @@ class GaugeResult:
         ----------
         prompts, models, reps : int or list of int, optional
             How many to average over. Every combination is listed, and one that is left out counts as 1.
-            With none of the three, up to 10 prompts, 5 models and 20 replicates are searched, and only
-            set-ups that beat all cheaper ones are listed, as far as `target` if it is given.
+            With none of the three, only set-ups that beat all cheaper ones are listed: up to 10 prompts,
+            5 models and 20 replicates, or until `target` is met, up to 20, 10 and 100.
         target : float, optional
             The highest `pct_study_var` that is good enough. By default the lower of `limits`.
 

@@ -18,6 +18,7 @@ Counts: TypeAlias = int | Iterable[int] | None
 
 FACTORS = {"prompts": "prompt", "models": "model", "reps": "residual"}
 SEARCHED = {"prompts": 10, "models": 5, "reps": 20}
+SEARCHED_FOR_TARGET = {"prompts": 20, "models": 10, "reps": 100}
 MOST_SETUPS = 2_000
 MOST_COUNT = 1_000_000
 
@@ -30,11 +31,10 @@ def plan(
     parts = study_var.parts
     search = all(given is None for given in counts.values())
     if search:
-        counts = {
-            name: range(1, most + 1) if _measured(name, parts) else 1 for name, most in SEARCHED.items()
-        }
+        reach = SEARCHED if target is None else SEARCHED_FOR_TARGET
+        counts = {name: range(1, most + 1) if _measured(name, parts) else 1 for name, most in reach.items()}
     choices = [_checked(name, given, parts) for name, given in counts.items()]
-    if (setups := prod(map(len, choices))) > MOST_SETUPS:
+    if (setups := prod(map(len, choices))) > MOST_SETUPS and not search:
         raise ValueError(
             f"plan() lists up to {MOST_SETUPS:,} set-ups; got {setups:,} or more. Give fewer counts."
         )
@@ -93,7 +93,8 @@ def _kept(grid: Ints, parts: Decomposition) -> Floats:
 
     def averaged_over(source: str) -> Ints:
         factors = list(FACTORS.values()) if source == "residual" else source.split(":")
-        return grid[:, [factor in factors for factor in FACTORS.values()]].prod(axis=1)
+        levels: Ints = grid[:, [factor in factors for factor in FACTORS.values()]].prod(axis=1)
+        return levels
 
     # Where a variance stands for several sources, assume the one that averaging helps least.
     stands_for = [

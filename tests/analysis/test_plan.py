@@ -1,3 +1,5 @@
+import math
+
 import pandas as pd
 import pytest
 from pytest import approx
@@ -29,6 +31,12 @@ def test_search_finds_the_cheapest_of_all():
     every = gauge.plan(prompts=range(1, 11), models=range(1, 6), reps=range(1, 4))
     found = gauge.plan(target=30).query("cheapest")
     assert found["calls_per_item"].tolist() == [every.query("pct_study_var <= 30")["calls_per_item"].min()]
+
+
+def test_a_target_is_followed_beyond_the_usual_list():
+    gauge = study(prompts=1, models=1, reps=4, repeat=0.7).msa.gauge_rr()
+    item, residual = gauge.components["variance"]
+    assert gauge.plan(target=10).query("cheapest")["reps"].item() == math.ceil(99 * residual / item) > 20
 
 
 def test_a_target_out_of_reach_marks_no_row():
