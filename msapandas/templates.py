@@ -55,8 +55,8 @@ def _texts(name: str, column: "pd.Series[Any]", ids: list[str]) -> Iterable[str]
     missing = column.isna().to_numpy().nonzero()[0]
     if len(missing):
         raise ValueError(
-            f"prompts use {{{name}}}, but that column is missing for the items {some(ids[i] for i in missing)}. "
-            f"Drop them with .dropna(subset=[{name!r}]), or fill them in."
+            f"prompts use {{{name}}}, but that column is missing for the items "
+            f"{some(ids[i] for i in missing)}. Drop them with .dropna(subset=[{name!r}]), or fill them in."
         )
     # tolist() would widen a float32, and 0.1 would be sent as 0.10000000149011612.
     return map(str, column.to_numpy() if column.dtype.kind == "f" else column.tolist())

@@ -20,7 +20,7 @@ def storable(text: str) -> str:
 
 
 def is_missing(value: object) -> bool:
-    return value is None or (pd.api.types.is_scalar(value) and bool(pd.isna(value)))  # type: ignore[call-overload]
+    return value is None or (pd.api.types.is_scalar(value) and bool(pd.isna(value)))
 
 
 def to_json(value: object) -> str:

@@ -64,7 +64,7 @@ def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
         if response
         else (None, None)
         for prompt_id, response, was_cut in zip(
-            prompt_ids, responses.to_numpy(object, na_value=None), cut.tolist(), strict=True
+            prompt_ids, responses.fillna("").tolist(), cut.tolist(), strict=True
         )
     ]
     parsed = runs.assign(value=pd.array([value for value, _ in results], TEXT))
@@ -72,14 +72,14 @@ def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
     meta = given["meta"].astype(TEXT)
     outdated = meta.str.contains(f'"{PARSER_ERROR}":', regex=False).to_numpy(bool, na_value=False)
     if (changed := outdated | pd.notna(problems)).any():
-        texts = meta.to_numpy(object, na_value=None, copy=True)
+        texts = meta.to_numpy(object, copy=True)
         texts[changed] = list(map(_with_problem, texts[changed], problems[changed]))
         parsed = parsed.assign(meta=pd.array(texts, TEXT))
     return parsed
 
 
-def _with_problem(meta: str | None, problem: str | None) -> str | None:
-    fields = json.loads(meta or "{}")
+def _with_problem(meta: Any, problem: str | None) -> str | None:
+    fields = {} if meta is pd.NA else json.loads(meta)
     fields.pop(PARSER_ERROR, None)
     if problem:
         fields[PARSER_ERROR] = problem

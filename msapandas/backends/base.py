@@ -15,10 +15,10 @@ Ask: TypeAlias = Callable[[str, str, Mapping[str, Any]], Any]
 POLL_S = 0.05
 
 # Request fields that may change within a study. Any other is taken to shape the answer.
-FREE_TO_CHANGE = frozenset(
-    "max_tokens max_completion_tokens max_output_tokens timeout keep_alive metadata prompt_cache_key "
-    "safety_identifier service_tier store stream usage user extra_headers".split()
-)
+FREE_TO_CHANGE = {
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "timeout", "keep_alive", "stream", "usage"),
+    *("extra_headers", "metadata", "prompt_cache_key", "safety_identifier", "service_tier", "store", "user"),
+}
 
 
 class Flow(Protocol):
@@ -30,6 +30,10 @@ class Flow(Protocol):
     @property
     def held_back(self) -> bool:
         """Whether the server is what limits this model, so that other models need not wait for it."""
+
+    @property
+    def machine(self) -> str | None:
+        """Set if the server should have calls for only one model at a time: its address."""
 
 
 class ModelBackend(ABC):
@@ -43,7 +47,7 @@ class ModelBackend(ABC):
         """Everything but the prompt that shapes this model's answers, `system` included."""
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
-        """Get ready for a run of `models` (id to name). Gives a flow for each, if the backend finds its own."""
+        """Get ready for a run of `models` (id to name). Gives each one's flow, if there is one."""
         return {}
 
 

@@ -32,7 +32,7 @@ def backend_chatlas(chats: "Chat[Any, Any] | Mapping[Any, Chat[Any, Any]]") -> A
         import chatlas
     except ImportError:
         raise ImportError(
-            "Package chatlas is required for backend_chatlas(). Install it with: python -m pip install chatlas"
+            "Package chatlas is required for backend_chatlas(). Run: python -m pip install chatlas"
         ) from None
     by_id = (
         {as_id(name): chat for name, chat in chats.items()} if isinstance(chats, Mapping) else {None: chats}

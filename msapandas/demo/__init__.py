@@ -10,7 +10,8 @@ from msapandas.accessor import Frame
 LABELS = ["negative", "neutral", "positive"]
 PROMPTS = {
     "question": "Is this review negative, neutral or positive? Answer with one word.\n\nReview: {text}",
-    "review_first": 'Review: "{text}"\n\nWhat is the sentiment of this review: positive, neutral or negative?',
+    "review_first": 'Review: "{text}"\n\nWhat is the sentiment of this review: '
+    "positive, neutral or negative?",
     "examples": (
         "Label the sentiment of the last review as negative, neutral or positive.\n\n"
         "Review: It fell apart in a week.\nSentiment: negative\n\n"

@@ -54,5 +54,6 @@ def _unpack(returned: Any) -> tuple[str | None, dict[Any, Any], str | None]:
         text.close()
         return None, meta, "TypeError: the backend is async, and was never awaited. Give a plain function."
     # It may have been paid for, so it is kept.
-    error = f"TypeError: the backend returned a {type(text).__name__}, kept in meta. Return text, or a mapping with 'text'."
+    kind = type(text).__name__
+    error = f"TypeError: the backend returned a {kind}, kept in meta. Return text, or a mapping with 'text'."
     return None, meta | {"returned": text}, error

@@ -57,7 +57,7 @@ class Caller:
                 meta[settings.FIELD] = used
         elif cut_off:
             error = f"{error}, having reached the token limit. Raise max_tokens."
-        return Row(
+        fields = (
             datetime.fromtimestamp(call.started, UTC).isoformat(timespec="milliseconds")[:23] + "Z",
             *map(row.__getitem__, IDENTITY),
             prompt_hash(row["prompt"]),
@@ -67,6 +67,7 @@ class Caller:
             error,
             to_json(meta) if meta else None,
         )
+        return Row._make(fields)
 
 
 def prompt_hash(prompt: str) -> str:

@@ -17,14 +17,15 @@ CHUNK = 2000
 
 
 def read(frame: pd.DataFrame) -> pa.Table:
-    """The frame's rows with the stored columns and types, whatever sorting, merging or saving made of them."""
+    """The frame's rows with the stored columns and types, whatever merging or saving made of them."""
     _check_design(frame)
     calls = pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA)
     repeats = pd.Index(group_codes(calls, KEY)).duplicated()
     if repeats.any():
         raise ValueError(
-            f"The frame has duplicate calls, {repeats.sum()} in all, such as {describe_call(calls, repeats.argmax())}. "
-            f"Use .drop_duplicates({KEY}), or give the copies another rep or block."
+            f"The frame has duplicate calls, {repeats.sum()} in all, such as "
+            f"{describe_call(calls, int(repeats.argmax()))}. Use .drop_duplicates({KEY}), or give the copies "
+            "another rep or block."
         )
     return calls
 
@@ -34,7 +35,7 @@ def write(frame: pd.DataFrame, results: pa.Table) -> None:
     for name, column in to_frame(results.select(RESULTS)).items():
         values: Any = column.array if name != "latency_s" else column.to_numpy()
         if name in frame.columns:
-            frame.isetitem(list(frame.columns).index(name), values)
+            frame.isetitem(list(frame.columns).index(str(name)), values)
         else:
             frame.insert(len(frame.columns), name, values)
 
@@ -55,11 +56,11 @@ def _check_design(frame: pd.DataFrame) -> None:
         )
     if not len(frame):
         raise ValueError("The design is empty, so there is nothing to run. Check the filter that made it.")
-    if "prompt_hash" not in frame and not {"response", "error"} <= set(frame.columns):
-        if taken := [name for name in RESULTS if name in frame and frame[name].notna().any()]:
-            raise ValueError(
-                f"run() would overwrite the column {some(taken)}, which no run made. Rename or drop it."
-            )
+    has_run = "prompt_hash" in frame or {"response", "error"} <= set(frame.columns)
+    if not has_run and (taken := [name for name in RESULTS if name in frame and frame[name].notna().any()]):
+        raise ValueError(
+            f"run() would overwrite the column {some(taken)}, which no run made. Rename or drop it."
+        )
     prompts = frame["prompt"].astype(object) if frame["prompt"].dtype == "category" else frame["prompt"]
     if prompts.isna().any() or pd.api.types.infer_dtype(prompts) != "string":
         raise ValueError(

@@ -48,7 +48,7 @@ class Interrupts:
             raise KeyboardInterrupt
         with suppress(RuntimeError):  # The interrupt may have come in the middle of a print.
             print(
-                f"\nInterrupted: waiting for the calls in flight ({self._in_flight()}), to keep their answers. "
+                f"\nInterrupted: waiting for the calls in flight ({self._in_flight()}), to keep them. "
                 "Interrupt again to leave at once.",
                 file=sys.stderr,
                 flush=True,

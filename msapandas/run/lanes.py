@@ -21,6 +21,7 @@ from msapandas.tables import Indices, to_frame, where
 class Fixed:
     width: int
     held_back = True  # Calls made one at a time must not slow a server's lane.
+    machine = None
 
 
 class Lane:

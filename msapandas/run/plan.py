@@ -92,8 +92,9 @@ class Plan:
             first = int(repeats.argmax())
             holder = f"The store '{store.path}'" if store and not in_frame[first] else "The frame"
             raise ValueError(
-                f"{holder} already holds {repeats.sum():,} of these calls, such as {describe_call(self.calls, first)}. "
-                "Pass resume=True to keep them and make only the rest. To ask again, use a new design and store."
+                f"{holder} already holds {repeats.sum():,} of these calls, such as "
+                f"{describe_call(self.calls, first)}. Pass resume=True to keep them and make only the rest. "
+                "To ask again, use a new design and store."
             )
 
     def _refuse_two_answers(self, places: Indices) -> None:

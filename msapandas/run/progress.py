@@ -19,7 +19,7 @@ class Progress:
             from tqdm import tqdm
 
             # Text works in any notebook, where a widget needs an extension; Jupyter shows stderr in red.
-            stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+            stream = sys.stdout if "ipykernel" in type(sys.stdout).__module__ else sys.stderr
             self._bar = tqdm(
                 total=total, unit="call", file=stream, mininterval=0.25, miniters=1, smoothing=0.1
             )
@@ -51,10 +51,11 @@ def _closing_line(outcome: Outcome) -> str:
     if pending := len(rows) - answers.sum() - len(errors):
         counts["still pending"] = pending
     sentences = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
+    sentences += _snapshot_changes(outcome.results)
     if len(errors):
         last = " ".join(errors[-1].as_py()[:300].split())
         sentences.append(f"Retry errors with resume=True, retry_errors=True. One was: {last}")
-    return " ".join([*sentences, *_snapshot_changes(outcome.results)])
+    return " ".join(sentences)
 
 
 def _snapshot_changes(results: pa.Table) -> list[str]:

@@ -44,9 +44,10 @@ class Recorder:
             )
         if errors == self._limit:
             raise RunStopped(
-                f"Stopped after {errors} errors in a row for model {row.model_id!r}. The last was:\n{row.error}\n"
-                "Every answer so far is kept, and the calls not made are pending. Fix the cause, then run again "
-                "with resume=True, retry_errors=True. To go on regardless, pass max_consecutive_errors=None."
+                f"Stopped after {errors} errors in a row for model {row.model_id!r}. The last "
+                f"was:\n{row.error}\nEvery answer so far is kept, and the calls not made are pending. Fix "
+                "the cause, then run again with resume=True, retry_errors=True. To go on regardless, pass "
+                "max_consecutive_errors=None."
             )
 
     def close(self) -> None:
@@ -58,9 +59,9 @@ class Recorder:
 
     def _store_failed(self, error: Exception) -> StoreFailed:
         failed = StoreFailed(
-            f"Stopped: the store could not be written ({error}). It is still readable, and the frame (also this "
-            "error's .frame) holds every answer. If the disk is full, make room. Then run that same frame again "
-            "with resume=True, which stores what is missing."
+            f"Stopped: the store could not be written ({error}). It is still readable, and the frame (also "
+            "this error's .frame) holds every answer. If the disk is full, make room. Then run that same "
+            "frame again with resume=True, which stores what is missing."
         )
         failed.errno = getattr(error, "errno", None)
         return failed

@@ -27,8 +27,9 @@ class Remote:
             return self._executor.submit(task.run).result()
         except Exception as error:
             raise RunStopped(
-                f"The executor could not make a call ({describe(error)}). Every answer so far is kept. Check that "
-                "its workers are alive and that the backend can be pickled, then run again with resume=True."
+                f"The executor could not make a call ({describe(error)}). Every answer so far is kept. Check "
+                "that its workers are alive and that the backend can be pickled, then run again with "
+                "resume=True."
             ) from error
 
 

@@ -87,7 +87,7 @@ class Schedule:
         return self._stop.requested or not self._open
 
     def _take(self, *, in_callers_thread: bool) -> tuple[Lane, Call] | None:
-        """The next call, if it may start and is for this kind of thread. Fetches a thread for the one after."""
+        """The next call, if this kind of thread may start it. Fetches a thread for the one after."""
         lane, taken = self._ready(), None
         if lane and lane.in_callers_thread == in_callers_thread:
             taken = lane, lane.take()
@@ -105,18 +105,22 @@ class Schedule:
         return taken
 
     def _ready(self) -> Lane | None:
-        """The lane whose call comes next. It may pass only lanes that are held back, and only within a block."""
+        """The lane whose call comes next. It may pass lanes that are held back, within a block."""
         if self._over() or (self._not_before and time.monotonic() < self._not_before):
             return None
         waiting = sorted(((lane.next.order, n, lane) for n, lane in enumerate(self._open) if lane.next))
         for (block, _), _, lane in waiting:
-            if block > waiting[0][0][0]:
+            if block > waiting[0][0][0] or (lane.flow.machine and self._machine_is_busy(lane)):
                 break
             if lane.in_flight < lane.flow.width:
                 return lane
             if not lane.flow.held_back:
                 break
         return None
+
+    def _machine_is_busy(self, lane: Lane) -> bool:
+        others = (other for other in self._lanes if other is not lane and other.in_flight)
+        return any(other.flow.machine == lane.flow.machine for other in others)
 
     def _summon(self) -> None:
         self._summoned = True

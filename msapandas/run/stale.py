@@ -81,8 +81,8 @@ def _hashes(plan: Plan, places: Indices) -> pa.Array:
 def _stale(answers: pa.Table, changed: Mask, what: str) -> ValueError:
     return ValueError(
         f"This would mix two studies: {what} changed since {changed.sum():,} calls were answered, such as "
-        f"{describe_call(answers, int(changed.argmax()))}. No call was made. Change it back, give the changed "
-        "prompt or model a new id, or use a new design and store."
+        f"{describe_call(answers, int(changed.argmax()))}. No call was made. Change it back, give the "
+        "changed prompt or model a new id, or use a new design and store."
     )
 
 
@@ -100,8 +100,8 @@ def _check_ids(plan: Plan, strays: Mask, resaved: bool) -> None:
     if (twins >= 0).any():
         first = int((twins >= 0).argmax())
         raise ValueError(
-            f"The store holds a call as {describe_call(stored, twins[first])}, which this frame "
-            f"has as {describe_call(plan.calls, new[first])}. Ids were retyped, as when a spreadsheet or read_csv "
+            f"The store holds a call as {describe_call(stored, twins[first])}, which this frame has as "
+            f"{describe_call(plan.calls, new[first])}. Ids were retyped, as when a spreadsheet or read_csv "
             "without dtype=str turns 007 into 7, so these calls would be paid for again. Restore the ids."
         )
 

@@ -14,15 +14,14 @@ from msapandas.tables import is_latest, to_frame
 if TYPE_CHECKING:
     from msapandas.accessor import Frame
 
-KINDS = {".parquet": ParquetStore, ".sqlite": SqliteStore, ".sqlite3": SqliteStore, ".db": SqliteStore}
-
 
 def store_at(path: str | os.PathLike[str]) -> Store:
     if not isinstance(path, str | os.PathLike) or "://" in str(path):
         raise TypeError(f"store={show(path)} won't work: give the path of a file, such as 'runs.parquet'.")
-    name = Path(path).name.lower()
-    kind = next((kind for ending, kind in KINDS.items() if name.endswith(ending)), CsvStore)
-    return kind(Path(path).expanduser().resolve())
+    name, file = Path(path).name.lower(), Path(path).expanduser().resolve()
+    if name.endswith(".parquet"):
+        return ParquetStore(file)
+    return SqliteStore(file) if name.endswith((".sqlite", ".sqlite3", ".db")) else CsvStore(file)
 
 
 def read_runs(path: str | os.PathLike[str], *, history: bool = False) -> "Frame":

@@ -22,7 +22,8 @@ def conform(
         if field.name in (*KEY, "position") and column.null_count:
             row = int(where(column.is_null()).argmax())
             raise store.damaged(
-                f"at {place(row)}, {field.name} is empty (pandas drops an id such as NA when it saves a CSV again)"
+                f"at {place(row)}, {field.name} is empty (pandas drops an id such as NA when it saves a CSV "
+                "again)"
             )
         try:
             columns.append(column.cast(field.type))

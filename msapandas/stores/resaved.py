@@ -43,8 +43,9 @@ def restore(path: Path, table: pa.Table, rewritten: Mask, *, crlf: bool) -> pa.T
         if altered.any():
             raise StoreError(
                 f"The store '{path}' was saved again by another program, and {how} (first at "
-                f"{describe_call(table, int(altered.argmax()))}). It was left as it is. Restore the original, or "
-                "accept it as it now reads: pd.read_csv(path, dtype=str).to_parquet('accepted.parquet') is a store."
+                f"{describe_call(table, int(altered.argmax()))}). It was left as it is. Restore the "
+                "original, or accept it as it now reads: pd.read_csv(path, "
+                "dtype=str).to_parquet('accepted.parquet') is a store."
             )
     return table
 

@@ -14,6 +14,8 @@ from msapandas.backends.http.throttle import Throttle
 from msapandas.backends.http.transport import Transport
 
 MAX_MESSAGE = 2000
+# Ollama gives each model every core, so two at once fight over them: 30 times slower on a CPU.
+OLLAMA_PORT, OLLAMA_FINGERPRINT = 11434, "fp_ollama"
 NOT_FIELDS = {
     "model": "name the models in design(models=)",
     "messages": "give the prompts to design(prompts=), and a system message as system=",
@@ -35,6 +37,7 @@ class ChatCompletions(ModelBackend):
         self._request_meta = _request_meta(self._fields) | {"timeout_s": timeout}
         self._transport = Transport(endpoint, timeout)
         self._throttles: dict[str, Throttle] = {}
+        self._machine = endpoint.shown if f":{OLLAMA_PORT}/" in endpoint.shown else None
 
     def __repr__(self) -> str:
         return f"backend_openai_compatible({self._endpoint.secrets.from_reply(self._endpoint.shown)!r})"
@@ -46,7 +49,7 @@ class ChatCompletions(ModelBackend):
         return {**self._fields, "deployment": self._endpoint.deployment, "system": self._system}
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
-        throttles = {model: Throttle(self._timeout) for model in models.values()}
+        throttles = {model: Throttle(self._timeout, self._machine) for model in models.values()}
         self._throttles.update(throttles)
         return {model_id: throttles[model] for model_id, model in models.items()}
 
@@ -55,23 +58,32 @@ class ChatCompletions(ModelBackend):
         if system := system_of(row) or self._system:
             messages.insert(0, {"role": "system", "content": system})
         body = json.dumps({"model": model, "messages": messages, **self._fields}).encode()
-        throttle = self._throttles.get(model) or self._throttles.setdefault(model, Throttle(self._timeout))
+        throttle = self._throttles.get(model) or self._throttles.setdefault(
+            model, Throttle(self._timeout, self._machine)
+        )
         secrets = self._endpoint.secrets
         try:
             text, meta = throttle.call(
-                lambda: replies.read(*self._transport.post(body)), ATTEMPT.get(None) or Attempt(Stop())
+                lambda: replies.read(*self._transport.post(body)), ATTEMPT.get(Attempt(Stop()))
             )
+            if meta["system_fingerprint"] == OLLAMA_FINGERPRINT and not self._machine:
+                self._take_turns()
             return {"text": secrets.from_reply(text), "meta": secrets.from_reply(meta) | self._request_meta}
         except Failure as failed:
             message = secrets.from_error(failed.message)[:MAX_MESSAGE] + self._advice(failed, model)
             meta = secrets.from_reply(failed.meta) | self._request_meta
         raise CallFailed(message, meta)  # Out here, it has no link to the failure, which may hold a key.
 
+    def _take_turns(self) -> None:
+        self._machine = self._endpoint.shown
+        for throttle in list(self._throttles.values()):
+            throttle.machine = self._machine
+
     def _advice(self, failed: Failure, model: str) -> str:
         if failed.status in (401, 403) and not self._endpoint.has_key:
             advice = (
-                "No key was sent: pass api_key=. OPENAI_API_KEY goes only to OpenAI, the host in OPENAI_BASE_URL "
-                "or this machine"
+                "No key was sent: pass api_key=. OPENAI_API_KEY goes only to OpenAI, the host in "
+                "OPENAI_BASE_URL or this machine"
             )
         elif failed.status == 401:
             advice = "Check the key in api_key= or OPENAI_API_KEY"

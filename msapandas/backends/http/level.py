@@ -83,11 +83,13 @@ class Level:
         self._tried_down = suspect and width > START and not self._tried_down
         if self._tried_down:
             width = max(width // 2, START)
-        elif math.exp(sample.load) > width / (2 if self._rest else 8) - 1:  # Else something else limits the calls.
+        elif (
+            math.exp(sample.load) > width / (2 if self._rest else 8) - 1
+        ):  # Else something else limits the calls.
             step = 2 if self._rest > 1 or (self._in_order and width == START) else 4
             # Even if every extra call queues, none should wait as long as the timeout.
-            safe = max(0.6 * self._timeout / math.exp(sample.latency), 1.2)
-            width = min(math.ceil(width * min(step, safe)), MOST)
+            safe = max(0.55 * self._timeout / math.exp(sample.latency), 1.2)
+            width = min(max(int(width * min(step, safe)), width + 1), MOST)
         if width == self._settled:
             self._rest = max(self._rest, 4)
         self._aim(width, now)
@@ -98,8 +100,9 @@ class Level:
         if sample.count < max(4, self._target * (0.4 if going_up else 3)):
             return
         low, high = (self._before, sample) if going_up else (sample, self._before)
+        planned = min(abs(math.log(self._target / self._settled)), math.log(2))
         share = QUEUEING_IF_IN_ORDER if self._in_order else QUEUEING
-        excess = high.latency - low.latency - share * max(high.load - low.load, math.log(2))
+        excess = high.latency - low.latency - share * max(high.load - low.load, planned)
         unsure = abs(excess) < SURE * math.sqrt(low.squared_error + high.squared_error)
         # A finding that goes against the order of the answers needs more of them.
         expected = (excess > 0) == self._in_order

@@ -19,7 +19,8 @@ NEW_OUTAGE_AFTER_S = 30
 
 
 class Throttle:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, machine: str | None) -> None:
+        self.machine = machine
         self._level, self._pace = Level(timeout), Pace()
         self._lock = threading.Lock()
         self._turnstile = threading.Lock()  # One thread watches the clock; the others queue behind it.

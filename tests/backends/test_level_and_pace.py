@@ -1,0 +1,69 @@
+"""The mechanism that finds the speed, on a simulated clock. `benchmarks/limits.py` uses real servers."""
+
+import math
+import random
+from statistics import median
+
+import pytest
+
+from tests import limits
+from tests.backends.simulation import simulate
+
+SEEDS = range(3)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("rate", [20, 300])
+@pytest.mark.parametrize(
+    ("counter", "hint"),
+    [(limits.bucket, math.ceil)]
+    + [
+        (counter, hint)
+        for counter in (limits.bucket, limits.sliding_window, limits.fixed_window)
+        for hint in (None, float)
+    ],
+)
+def test_a_rate_limit_is_used_with_few_refusals(counter, hint, rate, seed):
+    result = simulate(40, latency=0.2, admit=counter(lambda _: rate), hint=hint, seed=seed)
+    assert result.rate(0, 40) >= 0.9 * rate and result.refused_share <= 0.05
+
+
+@pytest.mark.parametrize("hint", [None, float, math.ceil])
+def test_a_limit_is_followed_down_and_up(hint):
+    result = simulate(
+        60, latency=0.1, admit=limits.bucket(lambda now: 50 if 20 < now < 40 else 100), hint=hint
+    )
+    assert result.rate(22, 38) >= 45 and result.rate(50, 60) >= 90 and result.refused_share <= 0.05
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("service", [0.05, 1, 25])
+def test_one_slot_is_kept_busy_with_a_short_queue(service, seed):
+    result = simulate(100 * service, latency=service, slots=1, seed=seed)
+    assert (
+        len(result.answered) >= 90 and median(result.latencies) <= 3 * service and max(result.latencies) < 120
+    )
+
+
+@pytest.mark.parametrize("slots", [3, 8, 50])
+def test_several_slots_are_filled(slots):
+    assert simulate(60, latency=0.3, slots=slots).rate(10, 60) >= 0.9 * slots / 0.3
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_without_a_limit_it_reaches_the_most(seed):
+    assert simulate(15, latency=1, seed=seed).rate(13, 15) >= 200
+
+
+def test_a_server_that_gets_slower_is_not_taken_for_a_queue():
+    assert simulate(90, latency=lambda now: 0.5 if now < 20 else 2).rate(30, 90) >= 0.9 * 256 / 2
+
+
+@pytest.mark.parametrize("share", [0.01, 0.1, 0.3])
+def test_refusals_at_any_rate_do_not_bring_it_to_a_crawl(share):
+    chance = random.Random(1)
+    assert simulate(60, latency=0.5, admit=lambda _: chance.random() < share).rate(30, 60) >= 200
+
+
+def test_it_recovers_from_an_outage():
+    assert simulate(50, latency=0.5, admit=lambda now: 10 < now < 40).rate(45, 50) >= 450

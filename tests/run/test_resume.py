@@ -1,0 +1,132 @@
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import msapandas as msa
+from tests.studies import KEY, Counting, design, key_of, raising, run
+
+NEVER = raising(SystemExit("no call should be made"))
+
+
+def mixed(row):
+    return {1: None, 2: "unreadable"}.get(row["position"], "7")
+
+
+def test_resuming_fills_everything_as_stored_and_rewrites_nothing(store):
+    first = run(design(), Counting(mixed), int, store=store, resume=True)
+    before = store.read_bytes()
+    pd.testing.assert_frame_equal(run(design(), NEVER, NEVER, store=store, resume=True), first)
+    pd.testing.assert_frame_equal(msa.read_runs(store), first[list(msa.read_runs(store))])
+    assert store.suffix == ".sqlite" or store.read_bytes() == before
+
+
+def test_a_frame_resumes_without_a_store():
+    calls, backend = run(design(2, blocks=2), Counting(), block=1), Counting()
+    assert run(calls, backend, resume=True).response.notna().all()
+    assert backend.calls == ["2/000/P1/m/1", "2/001/P1/m/1"]
+
+
+def test_answers_that_only_the_frame_holds_are_stored_once(store):
+    calls = run(design(), Counting(mixed))
+    for _ in range(2):
+        run(calls, NEVER, store=store, resume=True)
+    stored = msa.read_runs(store, history=True)
+    pd.testing.assert_frame_equal(stored, calls[list(stored)])
+
+
+def test_without_resume_new_blocks_are_appended_and_repeats_refused(store):
+    calls = run(design(blocks=2), Counting(), store=store, block=1)
+    with pytest.raises(ValueError, match=r"store .* already holds 4 .*resume=True"):
+        run(design(blocks=2), NEVER, store=store)
+    with pytest.raises(ValueError, match=r"frame already holds 4 .*resume=True"):
+        run(calls, NEVER)
+    run(calls, Counting(), store=store, block=2)
+    assert calls.response.count() == len(msa.read_runs(store, history=True)) == 8
+
+
+def test_retry_errors_asks_only_those_and_keeps_every_attempt(store):
+    run(design(), Counting(mixed), store=store)
+    backend = Counting()
+    calls = run(design(), backend, store=store, resume=True, retry_errors=True)
+    assert backend.calls == ["1/000/P1/m/1"] and calls.error.isna().all()
+    assert msa.read_runs(store).error.isna().all()
+    assert msa.read_runs(store, history=True).error.notna().tolist() == [True, False, False, False, False]
+
+
+def test_a_frames_answer_beats_a_stored_error(store):
+    calls = run(design(), Counting(mixed), store=store)
+    run(calls, Counting(), resume=True, retry_errors=True)
+    run(calls, NEVER, store=store, resume=True, retry_errors=True)
+    assert calls.error.isna().all() and msa.read_runs(store).error.isna().all()
+
+
+def test_two_paid_answers_to_one_call_are_not_merged(store):
+    run(design(), lambda *_: "stored", store=store)
+    calls = run(design(), lambda *_: "in memory", delay=0.002)
+    with pytest.raises(ValueError, match="different answers"):
+        run(calls, NEVER, store=store, resume=True)
+    assert (calls.response == "in memory").all()
+
+
+def test_sampled_grown_and_reordered_designs_make_only_new_calls(store):
+    backend = Counting()
+    run(design(4, reps=2).sample(3, random_state=0), backend, store=store)
+    grown = design(6, ["Rate: {text}", "{text}?"], ["m", "n"], reps=3, order="random", seed=5)
+    run(grown, backend, store=store, resume=True)
+    assert (
+        sorted(backend.calls) == sorted(grown.response) == sorted(key_of(row) for _, row in grown.iterrows())
+    )
+    run(design(1), NEVER, store=store, resume=True)
+    assert len(msa.read_runs(store)) == len(grown)
+
+
+def test_new_items_with_the_same_text_as_old_ones_are_called(store):
+    calls, backend = design(["same", "same"]), Counting()
+    run(calls.head(1), backend, store=store)
+    run(calls.tail(1), backend, store=store)
+    assert len(backend.calls) == 2
+
+
+STEP = st.tuples(
+    st.sets(st.integers(0, 11), min_size=1), st.integers(0, 12), st.sampled_from([1, 3]), st.booleans()
+)
+
+
+@settings(max_examples=25)
+@given(st.sampled_from(["csv", "parquet", "db"]), st.lists(STEP, max_size=4))
+def test_any_history_ends_like_one_straight_run(kind, steps):
+    mock = msa.backend_mock({"000": 0, "001": 1, "002": 2}, p_fail=0.2, seed=1)
+    fresh, parser, paid = design(3, reps=2, blocks=2, order="random"), msa.parse_number(), []
+
+    def until(limit):
+        def backend(prompt, model, row):
+            if len(paid) >= limit:
+                raise KeyboardInterrupt
+            paid.append(key_of(row))
+            return mock(prompt, model, row)
+
+        return backend
+
+    with tempfile.TemporaryDirectory() as folder:
+        store, frame = Path(folder, f"runs.{kind}"), fresh.copy()
+        for rows, allowed, concurrency, same_frame in steps:
+            part = frame if same_frame else fresh.iloc[sorted(rows)]
+            try:
+                run(
+                    part,
+                    until(len(paid) + allowed),
+                    parser,
+                    store=store,
+                    resume=True,
+                    concurrency=concurrency,
+                )
+            except KeyboardInterrupt:
+                continue
+        run(frame, until(99), parser, store=store, resume=True)
+        assert len(paid) == len(msa.read_runs(store, history=True)) == 12
+    columns = [*KEY, "response", "value", "meta"]
+    pd.testing.assert_frame_equal(frame[columns], run(fresh, mock, parser)[columns])

@@ -1,0 +1,116 @@
+"""A chat-completions server on loopback, whose behaviour is a function of each request."""
+
+import json
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+
+@dataclass
+class Request:
+    number: int
+    time: float
+    path: str
+    headers: Any
+    body: dict
+
+    @property
+    def prompt(self):
+        return self.body["messages"][-1]["content"]
+
+
+@dataclass
+class Reply:
+    """`body` is JSON, bytes, or an iterator of bytes, which is sent in chunks unless `chunked` is off."""
+
+    body: Any
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    chunked: bool = True
+
+
+def completion(content="positive", finish_reason="stop", message=(), choice=(), **fields):
+    message = {"role": "assistant", "content": content, **dict(message)}
+    return {
+        "id": "c-1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "snapshot-1",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason, **dict(choice)}],
+        "usage": {"prompt_tokens": 7, "completion_tokens": 1, "total_tokens": 8},
+        **fields,
+    }
+
+
+def refusal(status, message="no", headers=(), **fields):
+    return Reply({"error": {"message": message, **fields}}, status, dict(headers))
+
+
+class Server(ThreadingHTTPServer):
+    """`respond(request)` gives a Reply, a JSON body, an answer's text, or None to drop the connection."""
+
+    request_queue_size = 1024
+    block_on_close = False
+
+    def __init__(self, respond, tls=None):
+        super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.respond, self.requests, self.lock = respond, [], threading.Lock()
+        self.in_flight = self.most_in_flight = 0
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}/v1"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def handle_error(self, *_):
+        pass  # Clients hang up on purpose.
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with server.lock:
+            request = Request(len(server.requests) + 1, time.monotonic(), self.path, self.headers, body)
+            server.requests.append(request)
+            server.in_flight += 1
+            server.most_in_flight = max(server.most_in_flight, server.in_flight)
+        reply = server.respond(request)
+        with server.lock:
+            server.in_flight -= 1
+        self.close_connection = reply is None
+        if reply is not None:
+            with suppress(OSError):
+                self.send(
+                    reply
+                    if isinstance(reply, Reply)
+                    else Reply(completion(reply) if isinstance(reply, str) else reply)
+                )
+
+    def send(self, reply):
+        body = json.dumps(reply.body).encode() if isinstance(reply.body, dict | list) else reply.body
+        framing = {"Transfer-Encoding": "chunked"} if reply.chunked else {"Connection": "close"}
+        if isinstance(body, bytes):
+            framing, body = {"Content-Length": len(body)}, [body]
+        if reply.status:  # Without one, the body is the whole reply.
+            self.send_response(reply.status)
+            for name, value in {"Content-Type": "application/json", **framing, **reply.headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+        chunked = reply.status and "Transfer-Encoding" in framing
+        for piece in body:
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece) if chunked else piece)
+        if chunked:
+            self.wfile.write(b"0\r\n\r\n")
