@@ -9,9 +9,10 @@ from scipy import optimize, sparse
 from msapandas.analysis.layout import Layout
 from msapandas.analysis.likelihood import Likelihood, Slope
 from msapandas.analysis.scale import Floats, Ints
-from msapandas.analysis.study import mean_by, per_group
+from msapandas.analysis.study import combine, mean_by, per_group, size, varies
 
 MAX_STEPS = 200
+PILOT_ROWS = 100_000
 EPSILON = np.finfo(float).eps
 
 
@@ -39,7 +40,9 @@ def fit(y: Floats, sources: dict[str, Ints]) -> Fit:
     unit = y.var()
 
     lowest = np.append(np.zeros(len(sources) - 1), floor)
-    best, slope, converged = _maximize(Layout((y - y.mean()) / np.sqrt(unit), sources), lowest)
+    y = (y - y.mean()) / np.sqrt(unit)
+    start = _pilot(y, sources, lowest)
+    best, slope, converged = _maximize(Layout(y, sources), lowest, start)
     variances, free = best.variances.copy(), best.variances > lowest
     if not free[-1]:  # What the other sources leave unexplained, unless it is only rounding.
         left = floor * slope.seen[-1] / slope.expected[-1]
@@ -52,11 +55,28 @@ def fit(y: Floats, sources: dict[str, Ints]) -> Fit:
     return Fit(variances, shifts, converged)
 
 
-def _maximize(layout: Layout, lowest: Floats) -> tuple[Likelihood, Slope, bool]:
-    at = Likelihood(layout, np.full(len(lowest), 1 / len(lowest)))
+def _pilot(y: Floats, sources: dict[str, Ints], lowest: Floats) -> Floats | None:
+    """For a large study, the variances of a sample of its items, from which few steps are left to take."""
+    if len(y) < PILOT_ROWS or size(sources["item"]) < 1000:
+        return None
+    rows = sources["item"] % 16 == 0
+    sample = {name: combine(codes[rows]) for name, codes in sources.items()}
+    shared = [name for name in sources if not name.startswith(("item", "residual"))]
+    if any(size(sample[name]) < size(sources[name]) for name in shared):
+        return None
+    if not varies(sample["item"], y[rows]).any():
+        return None
+    variances = _maximize(Layout(y[rows], sample), lowest, None)[0].variances
+    return variances if variances[-1] > lowest[-1] else None
+
+
+def _maximize(layout: Layout, lowest: Floats, start: Floats | None) -> tuple[Likelihood, Slope, bool]:
+    at = Likelihood(layout, np.full(len(lowest), 1 / len(lowest)) if start is None else start)
     slope = at.slope()
     # Newton's steps are poor until each variance has about the right size; these steps find it.
     for _ in range(3):
+        if start is not None and np.allclose(slope.seen[[0, -1]], slope.expected[[0, -1]], rtol=0.5):
+            break
         at = Likelihood(layout, np.maximum(at.variances * slope.seen / slope.expected, lowest))
         slope = at.slope()
     for _ in range(MAX_STEPS):

@@ -22,6 +22,16 @@ def test_components_equal_lme4(name):
     assert gauge.answers == expected["n"]
 
 
+def test_a_large_balanced_study_gives_the_analysis_of_variance():
+    runs = study(30_000, 2, 1, 2)
+    y = runs["value"].to_numpy().reshape(-1, 2, 2)
+    residual = y.var(axis=2, ddof=1).mean()
+    cells = np.cov(y.mean(axis=2).T)
+    expected = [cells[0, 1], cells.trace() / 2 - cells[0, 1] - residual / 2, residual]
+    variance = runs.msa.gauge_rr().components["variance"]
+    assert variance[["item", "item:prompt", "residual"]].tolist() == approx(expected, rel=1e-5)
+
+
 def test_headline_figures_follow_from_the_components():
     gauge = study(noise=0.1, repeat=0.1).msa.gauge_rr()
     variance = gauge.components["variance"]
