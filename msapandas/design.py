@@ -63,7 +63,7 @@ def design(
 
 
 def _by_id(argument: str, given: Any) -> dict[str, str]:
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping) or (isinstance(given, pd.Series) and given.index.inferred_type == "string"):
         pairs = [(as_id(key), text) for key, text in given.items()]
     else:
         # A set is refused: its order, and with it the ids and the shuffle, changes between processes.
@@ -96,6 +96,8 @@ def _check_items(items: pd.DataFrame, shape: tuple[int, ...], blocks: int) -> No
             f"This design would have {total:,} rows ({crossing} x {blocks:,} blocks), and the limit is "
             f"{MAX_ROWS:,}. Use a sample of the items, or fewer reps."
         )
+    if items.columns.nlevels > 1:
+        raise ValueError("The items' columns have several levels. Give each column a single name first.")
     if twice := _repeated(items.columns):
         raise ValueError(
             f"The items have more than one column named {some(twice)}. Rename or drop the others."

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from msapandas.columns import KEY, NUMBERS, STORED, TEXT
+from msapandas.columns import EMPTY_RESPONSE, KEY, NUMBERS, STORED, TEXT
 
 Indices: TypeAlias = npt.NDArray[np.intp]
 Mask: TypeAlias = npt.NDArray[np.bool_]
@@ -56,6 +56,27 @@ def where(condition: pa.ChunkedArray) -> Mask:
 
 def answered(table: pa.Table) -> Mask:
     return where(table["response"].is_valid()) & where(table["error"].is_null())
+
+
+def finished(table: pa.Table) -> Mask:
+    return where(table["response"].is_valid()) | where(table["error"].is_valid())
+
+
+def restore_missing(table: pa.Table) -> pa.Table:
+    """Undo what CSV writers and `fillna("")` do: the one makes "" missing, the other the reverse."""
+    filled = where(pc.equal(table["error"], ""))  # No run writes that.
+    failed = where(pc.not_equal(table["error"], ""))
+    for name in ("timestamp", "prompt_hash", "response", "value", "error", "meta"):
+        blank = where(pc.equal(table[name], ""))
+        if name in ("response", "value"):
+            blank &= filled | failed
+        if blank.any():
+            table = table.set_column(STORED.index(name), name, pc.if_else(blank, None, table[name]))
+    if (empty := where(pc.starts_with(table["error"], EMPTY_RESPONSE))).any():
+        table = table.set_column(
+            STORED.index("response"), "response", pc.if_else(empty, "", table["response"])
+        )
+    return table
 
 
 def group_codes(table: pa.Table, names: Iterable[str]) -> Indices:

@@ -1,45 +1,56 @@
 """Filling the `{column}` placeholders of a prompt template."""
 
+import difflib
 import re
 from collections.abc import Iterable
 from itertools import repeat
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from msapandas.arguments import show, some, suggest
+from msapandas.ids import scalars
 
 BRACES = re.compile(r"\{([^{}]*)\}")
-# One name, perhaps with a format after it, as in an f-string. JSON and sets of options look different.
-MEANT_AS_PLACEHOLDER = re.compile(r"\s*([^\W\d]\w*)\s*(?:![rsa]|:[<>^,]?\d*\.\d+[fge%]?)?")
+NAME = re.compile(r"\s*[^\W\d]\w*\s*")
 
 
 def split(prompt_id: str, template: str, columns: Iterable[str]) -> list[str]:
     """The template's pieces: literal text at even places, column names at odd ones."""
     names = list(columns)
-    loosely = {name.lower().replace("_", " ").strip() for name in names}
     pieces, start = [], 0
     for match in BRACES.finditer(template):
         inside = match[1]
-        meant = MEANT_AS_PLACEHOLDER.fullmatch(inside)
-        doubled = template[match.start() - 1 : match.end() + 1] == "{" + match[0] + "}"
         if inside in names:
             pieces += [template[start : match.start()], inside]
             start = match.end()
-        elif meant and doubled:
+        elif _looks_like_placeholder(inside, names):
+            doubled = template[match.start() - 1 : match.end() + 1] == "{" + match[0] + "}"
+            if not doubled or inside.strip() in names:
+                raise ValueError(
+                    f"prompts: {prompt_id!r} has the placeholder {match[0]}, but the items have no such "
+                    f"column. {suggest(inside, names)} Braces around a name that is to be sent as it is must "
+                    "be doubled."
+                )
             pieces += [template[start : match.start() - 1] + match[0], ""]
             start = match.end() + 1
-        elif meant or inside.lower().replace("_", " ").strip() in loosely:
-            raise ValueError(
-                f"prompts: {prompt_id!r} has the placeholder {match[0]}, but the items have no such column. "
-                f"{suggest(meant[1] if meant else inside, names)} To send it as it is, write {{{match[0]}}}."
-            )
     if not any(pieces[1::2]):
         raise ValueError(
             f"prompts: {prompt_id!r} has no placeholder, so every item would get the same prompt: "
             f"{show(template)}. Put a column's name in braces; the items have {some(names)}."
         )
     return [*pieces, template[start:]]
+
+
+def _looks_like_placeholder(inside: str, names: list[str]) -> bool:
+    """One name, a near miss, or a column as an f-string would use it. JSON and lists of options are not."""
+    if re.fullmatch(r"[\w -]{1,100}", inside) and difflib.get_close_matches(
+        inside.lower(), [name.lower() for name in names], 1, 0.75
+    ):
+        return True
+    expression = re.fullmatch(r"(\w+)[.:!\[]\S+", inside)
+    return bool(NAME.fullmatch(inside) or (expression and expression[1] in (*names, "row", "item")))
 
 
 def fill(pieces: list[str], columns: "dict[str, pd.Series[Any]]", ids: list[str]) -> list[str]:
@@ -58,5 +69,10 @@ def _texts(name: str, column: "pd.Series[Any]", ids: list[str]) -> Iterable[str]
             f"prompts use {{{name}}}, but that column is missing for the items "
             f"{some(ids[i] for i in missing)}. Drop them with .dropna(subset=[{name!r}]), or fill them in."
         )
-    # tolist() would widen a float32, and 0.1 would be sent as 0.10000000149011612.
-    return map(str, column.to_numpy() if column.dtype.kind == "f" else column.tolist())
+    return map(_text, scalars(column))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode()
+    return str(value.tolist() if isinstance(value, np.ndarray) else value)  # NumPy would shorten a long one.

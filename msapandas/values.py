@@ -38,9 +38,10 @@ class Parsers:
     def read(self, prompt_id: str | None, response: str, cut_off: bool) -> tuple[str | None, str | None]:
         """The value as text, and the parser's exception if it raised one."""
         parser = self.by_prompt.get(prompt_id or "", self._default)
+        if cut_off and callable(stricter := getattr(parser, "cut_off", None)):  # The built-in ones have it.
+            parser = stricter
         try:
-            # A built-in parser is stricter with an answer that was cut off.
-            return to_text((getattr(parser, "cut_off", parser) if cut_off else parser)(response)), None
+            return to_text(parser(response)), None
         except Exception as error:
             return None, describe(error)
 
@@ -54,7 +55,9 @@ def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
         "It reads answers again: run the design first, or load a store with read_runs().",
     )
     given = runs.reindex(columns=["response", "prompt_id", "error", "meta", "meta_finish_reason"])
-    responses = given["response"].astype(TEXT).where(given["error"].isna().to_numpy())
+    responses = (
+        given["response"].astype(TEXT).where(given["error"].astype(TEXT).fillna("").eq("").to_numpy(bool))
+    )
     prompt_ids = map(as_id, given["prompt_id"].tolist()) if parsers.by_prompt else [""] * len(runs)
     cut = cut_off(given["meta"]).to_numpy() | given["meta_finish_reason"].isin(CUT_OFF_REASONS).to_numpy()
 
@@ -79,7 +82,7 @@ def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
 
 
 def _with_problem(meta: Any, problem: str | None) -> str | None:
-    fields = {} if meta is pd.NA else json.loads(meta)
+    fields = json.loads(meta) if meta is not pd.NA and meta else {}
     fields.pop(PARSER_ERROR, None)
     if problem:
         fields[PARSER_ERROR] = problem

@@ -1,7 +1,5 @@
 """What a run and a built-in backend know of each other. Any `f(prompt, model, row)` is a backend too."""
 
-import hashlib
-import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -13,12 +11,6 @@ from msapandas.text import is_missing
 Ask: TypeAlias = Callable[[str, str, Mapping[str, Any]], Any]
 
 POLL_S = 0.05
-
-# Request fields that may change within a study. Any other is taken to shape the answer.
-FREE_TO_CHANGE = {
-    *("max_tokens", "max_completion_tokens", "max_output_tokens", "timeout", "keep_alive", "stream", "usage"),
-    *("extra_headers", "metadata", "prompt_cache_key", "safety_identifier", "service_tier", "store", "user"),
-}
 
 
 class Flow(Protocol):
@@ -95,16 +87,3 @@ def system_of(row: Mapping[str, Any] | None) -> str | None:
     """The row's own system message, if it has one."""
     system = row.get("system") if row is not None else None
     return None if is_missing(system) else str(system) or None
-
-
-def fingerprint(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that bind a study. All but numbers are digested, as they may be long or private."""
-    return {
-        name: value if isinstance(value, int | float) else _digest(value)
-        for name, value in sorted(settings.items())
-        if value is not None and name not in FREE_TO_CHANGE
-    }
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]

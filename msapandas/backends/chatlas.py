@@ -62,9 +62,9 @@ class Chatlas(ModelBackend):
         return {"chat_model": chat.provider.model, **sampling, "system": chat.system_prompt}
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
-        self._only_model = None
+        trial = copy.copy(self)  # A refused design must not decide which model a lone Chat stands for.
         for model_id, model in models.items():
-            self._chat(model_id, model)
+            trial._chat(model_id, model)
         return {}
 
     def _chat(self, model_id: str, model: str | None = None) -> "Chat[Any, Any]":

@@ -2,14 +2,14 @@
 
 import html
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
 HIDDEN = "[redacted]"
 # Local servers take any key. A short or customary one is no secret, and could be a word of an answer.
-SHORTEST_KEY = 8
-CUSTOMARY = {"lm-studio", "not-needed", "anything", "placeholder"}
+PLACEHOLDER = re.compile(r".{,7}|[A-Z]?[a-z]{,14}|lm-studio|not-needed")
 
 
 class Secrets:
@@ -23,7 +23,7 @@ class Secrets:
         self._all = sorted(
             spellings | {text.replace("/", "\\/") for text in spellings}, key=len, reverse=True
         )
-        self._keys = [text for text in self._all if len(text) >= SHORTEST_KEY and text not in CUSTOMARY]
+        self._keys = [text for text in self._all if not PLACEHOLDER.fullmatch(text)]
 
     def from_error(self, message: str) -> str:
         for secret in self._all:

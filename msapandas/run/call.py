@@ -1,6 +1,5 @@
 """Making one call, and the row that records it."""
 
-import hashlib
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ from msapandas.columns import DESIGN
 from msapandas.meta import CUT_OFF_REASONS
 from msapandas.run import settings
 from msapandas.run.ask import ask
+from msapandas.run.frame import prompt_hash
 from msapandas.run.remote import Remote
 from msapandas.tables import Row
 from msapandas.text import storable, to_json
@@ -68,7 +68,3 @@ class Caller:
             to_json(meta) if meta else None,
         )
         return Row._make(fields)
-
-
-def prompt_hash(prompt: str) -> str:
-    return hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()

@@ -1,6 +1,8 @@
 """Reading calls and results out of the user's frame, and writing results back in place."""
 
+import hashlib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,17 @@ import pyarrow as pa
 from msapandas.arguments import some
 from msapandas.columns import DESIGN, KEY, NUMBERS, RESULTS, require
 from msapandas.ids import as_ids
-from msapandas.tables import SCHEMA, Indices, describe_call, group_codes, to_frame
+from msapandas.tables import (
+    SCHEMA,
+    Indices,
+    Mask,
+    describe_call,
+    finished,
+    group_codes,
+    restore_missing,
+    to_frame,
+    where,
+)
 from msapandas.text import to_text
 
 CHUNK = 2000
@@ -19,7 +31,7 @@ CHUNK = 2000
 def read(frame: pd.DataFrame) -> pa.Table:
     """The frame's rows with the stored columns and types, whatever merging or saving made of them."""
     _check_design(frame)
-    calls = pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA)
+    calls = restore_missing(pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA))
     repeats = pd.Index(group_codes(calls, KEY)).duplicated()
     if repeats.any():
         raise ValueError(
@@ -28,6 +40,36 @@ def read(frame: pd.DataFrame) -> pa.Table:
             "another rep or block."
         )
     return calls
+
+
+def models(calls: pa.Table) -> dict[str, str]:
+    """The name of the model behind each model_id."""
+    pairs = calls.group_by(["model_id", "model"], use_threads=False).aggregate([]).to_pylist()
+    names = {pair["model_id"]: pair["model"] for pair in pairs}
+    if len(names) < len(pairs):
+        raise ValueError(
+            f"One model_id stands for several models: {some(pairs)}. Give each model its own id."
+        )
+    return names
+
+
+def check_exact(frame: pd.DataFrame, calls: pa.Table, relied_on: Mask) -> None:
+    """Raise if the results of a row that only the frame speaks for are not as a run left them."""
+    was_run, has_result = relied_on & where(calls["prompt_hash"].is_valid()), relied_on & finished(calls)
+    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
+    signs = {
+        "has neither response nor error, though it was run": was_run & ~has_result,
+        "has a number, not text, as its response": has_result & (kinds.get("response", "O") in "biuf"),
+        "has been through tidy()": has_result & (kinds.get("timestamp") == "M"),
+    }
+    for sign, rows in signs.items():
+        if (rows := rows & ~where(calls["error"].is_valid())).any():
+            raise ValueError(
+                f"The row for {describe_call(calls, int(rows.argmax()))} {sign}, and no store has the "
+                "original. Resume with the store, or from the frame as run() left it. A merge can rename "
+                "columns, and read_csv needs dtype=str, keep_default_na=False. To ask a row again, clear "
+                "all its result columns."
+            )
 
 
 def write(frame: pd.DataFrame, results: pa.Table) -> None:
@@ -48,8 +90,17 @@ def cells(column: "pd.Series[Any]", places: Indices) -> Iterator[Any]:
         yield from column.iloc[places[start : start + size]].tolist()
 
 
+def prompt_hash(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()
+
+
+def prompt_hashes(frame: pd.DataFrame, places: Indices) -> pa.Array:
+    return pa.array(map(lru_cache(200_000)(prompt_hash), cells(frame["prompt"], places)), pa.large_string())
+
+
 def _check_design(frame: pd.DataFrame) -> None:
-    require(frame, DESIGN, "run", "It runs a design: make one with items.msa.design(prompts, models).")
+    fix = "Make a design with items.msa.design(...), or undo the set_index() or merge that hid them."
+    require(frame, DESIGN, "run", fix)
     if twice := [name for name in (*DESIGN, *RESULTS) if list(frame.columns).count(name) > 1]:
         raise ValueError(
             f"The frame has more than one column named {some(twice)}. Rename or drop the others."

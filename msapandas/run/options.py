@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from msapandas.arguments import function, number, show, some, whole_number
+from msapandas.arguments import function, is_number, number, show, some, whole_number
 from msapandas.backends import backend_chatlas, backend_mock, backend_openai_compatible
 from msapandas.backends.base import Ask
 from msapandas.ids import as_id
+from msapandas.tables import Indices, Mask
 
 FACTORIES = (backend_chatlas, backend_mock, backend_openai_compatible)
 
@@ -45,6 +47,21 @@ class Options:
                 f"executor={show(self.executor)} won't work: give a concurrent.futures.Executor. "
                 "For Dask, that is client.get_executor()."
             )
+
+    def selects(self, blocks: Indices) -> Mask:
+        """Which of the rows, whose blocks these are, are to be run."""
+        if self.block is None:
+            return np.ones(len(blocks), dtype=bool)
+        given: Any = self.block
+        wanted, present = (
+            list(given) if pd.api.types.is_list_like(given) else [given],
+            np.unique(blocks).tolist(),
+        )
+        if not wanted or not all(is_number(block) and block in present for block in wanted):
+            raise ValueError(
+                f"block={show(given)} is not in this design. Give one or several of {some(present)}."
+            )
+        return np.isin(blocks, wanted)
 
     @property
     def rests_between_calls(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from msapandas.meta import cut_off
+from msapandas.meta import cut_off, from_mock
 from msapandas.run.plan import Outcome
 from msapandas.tables import answered, to_frame, where
 
@@ -51,6 +51,8 @@ def _closing_line(outcome: Outcome) -> str:
     if pending := len(rows) - answers.sum() - len(errors):
         counts["still pending"] = pending
     sentences = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
+    if outcome.resumed and (simulated := where(from_mock(rows["meta"])).sum()):
+        sentences.append(f"The mock gave {simulated:,} of the answers.")
     sentences += _snapshot_changes(outcome.results)
     if len(errors):
         last = " ".join(errors[-1].as_py()[:300].split())

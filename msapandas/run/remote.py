@@ -2,11 +2,13 @@
 
 import json
 import os
+import signal
+import threading
 import uuid
-from concurrent.futures import Executor
+from concurrent.futures import Executor, wait
 from typing import Any
 
-from msapandas.backends.base import Ask, Stop
+from msapandas.backends.base import POLL_S, Ask, Cancelled, Stop
 from msapandas.errors import RunStopped
 from msapandas.run.ask import Reply, ask
 from msapandas.text import describe, to_json
@@ -24,7 +26,12 @@ class Remote:
     def ask(self, backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
         task = _Task(backend, f"{self._run}/{id(backend)}", row, stop)
         try:
-            return self._executor.submit(task.run).result()
+            future = self._executor.submit(task.run)
+            # Dask's futures let a running call be cancelled, which would lose its answer.
+            while hasattr(self._executor, "_max_workers") and wait([future], POLL_S).not_done:
+                if stop.requested and future.cancel():
+                    raise Cancelled
+            return future.result()
         except Exception as error:
             raise RunStopped(
                 f"The executor could not make a call ({describe(error)}). Every answer so far is kept. Check "
@@ -41,6 +48,8 @@ class _Task:
     def run(self) -> Reply:
         if self._origin == (id(self), os.getpid()):  # A thread pool: nothing was copied.
             return ask(self._backend, self._row, self._stop)
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal's Ctrl-C reaches a pool's workers too.
         for name in [name for name in list(_KEPT) if name[:32] != self._name[:32]]:
             _KEPT.pop(name, None)
         reply = ask(_KEPT.setdefault(self._name, self._backend), self._row, self._stop)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,72 +9,78 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.backends.base import Ask, system_of
+from msapandas.columns import KEY
+from msapandas.meta import from_mock
 from msapandas.run import settings
-from msapandas.run.call import prompt_hash
-from msapandas.run.frame import cells
+from msapandas.run.frame import cells, prompt_hashes
 from msapandas.run.plan import Plan
 from msapandas.tables import Indices, Mask, answered, describe_call, group_codes, lookup, where
 
 CELL = ["item_id", "prompt_id", "model_id"]
-COMPARED = ["block", "rep", *CELL, "model", "prompt_hash", "meta"]
 
 
-def check_same_study(plan: Plan, backends: Mapping[str, Ask], *, resaved: bool) -> None:
+def check_same_study(plan: Plan, backends: Mapping[str, Ask]) -> None:
     """Raise if an answer in the frame or the store would now be asked for in another way."""
-    places = np.full(len(plan.stored), -1)
+    # For each stored row, a row of the frame that says how it would be asked for now: the same call, or
+    # another block or rep of it. Failing that, another item still tells the model and its settings.
+    same_prompt = np.full(len(plan.stored), -1)
     in_store = np.flatnonzero(plan.place_in_store >= 0)
-    places[plan.place_in_store[in_store]] = in_store
-    strays = places < 0
-    # Another block or rep of the same item, prompt and model belongs to the same study.
-    places[strays] = lookup(plan.stored.select(CELL).filter(strays), plan.calls, CELL)
-    _check_ids(plan, (places < 0) | (strays & answered(plan.stored) & resaved), resaved)
-    for table, rows in ((plan.stored, places), (plan.calls, np.arange(len(plan.calls)))):
-        binding = answered(table) & (rows >= 0) & where(table["prompt_hash"].is_valid())
+    same_prompt[plan.place_in_store[in_store]] = in_store
+    same_prompt = _or_else(same_prompt, plan, CELL)
+    same_model = _or_else(same_prompt, plan, ["model_id"])
+    own = np.where(plan.only_in_frame, np.arange(len(plan.calls)), -1)
+
+    for table, prompts, models in ((plan.stored, same_prompt, same_model), (plan.calls, own, own)):
+        binding = answered(table) & (models >= 0) & where(table["prompt_hash"].is_valid())
         if binding.any():
-            _compare(plan, table.select(COMPARED).filter(binding), rows[binding], backends)
+            answers = table.select([*KEY, "model", "prompt_hash", "meta"]).filter(binding)
+            _check_models(plan, answers, models[binding])
+            _check_prompts(plan, answers, prompts[binding])
+            _check_settings(plan, answers, prompts[binding], backends)
 
 
-def _compare(plan: Plan, answers: pa.Table, places: Indices, backends: Mapping[str, Ask]) -> None:
-    """`places` are the frame's rows that say how each of `answers` would be asked for now."""
-    models = plan.calls["model"].take(places)
-    if (changed := where(pc.not_equal(answers["model"], models))).any():
+def _or_else(places: Indices, plan: Plan, names: list[str]) -> Indices:
+    absent, places = places < 0, places.copy()
+    places[absent] = lookup(plan.stored.select(names).filter(absent), plan.calls, names)
+    return places
+
+
+def _check_models(plan: Plan, answers: pa.Table, places: Indices) -> None:
+    then, now = answers["model"], plan.calls["model"].take(places)
+    if (changed := where(pc.not_equal(then, now))).any():
         first = int(changed.argmax())
-        raise _stale(
-            answers, changed, f"the model (it was '{answers['model'][first]}', and is now '{models[first]}')"
-        )
-    if (changed := where(pc.not_equal(answers["prompt_hash"], _hashes(plan, places)))).any():
-        raise _stale(
-            answers, changed, "the prompt text (its template, the item's text, or which item has this id)"
-        )
+        raise _stale(answers, changed, f"the model (it was '{then[first]}', and is now '{now[first]}')")
 
-    found = pc.extract_regex(answers["meta"], settings.PATTERN)
+
+def _check_prompts(plan: Plan, answers: pa.Table, places: Indices) -> None:
+    changed = places >= 0
+    now = prompt_hashes(plan.frame, places[changed])
+    changed[changed] = where(pc.not_equal(answers["prompt_hash"].filter(changed), now))
+    if changed.any():
+        what = "the prompt text (its template, the item's text, or which item has this id)"
+        raise _stale(answers, changed, what)
+
+
+def _check_settings(plan: Plan, answers: pa.Table, places: Indices, backends: Mapping[str, Ask]) -> None:
+    # A number for each row's system message: -1 if that is an item's own, and the frame lacks the item.
     numbers: dict[str | None, int] = {None: 0}
     systems = np.zeros(len(places), dtype=np.intp)
     if "system" in plan.frame:
         given = cells(plan.frame["system"], places)
         systems[:] = [numbers.setdefault(system_of({"system": text}), len(numbers)) for text in given]
-    cases = pa.table(
-        {
-            "then": pc.struct_field(found, "settings"),
-            "mock": pc.starts_with(answers["meta"], '{"mock":true'),
-            "model_id": answers["model_id"],
-            "system": systems,
-        }
-    )
-    codes = group_codes(cases, cases.column_names)
-    texts = list(numbers)
+        systems[places < 0] = -1
+    recorded = pc.struct_field(pc.extract_regex(answers["meta"], settings.PATTERN), "settings")
+    columns = [answers["model_id"], recorded, from_mock(answers["meta"]), systems]
+    cases = pa.table(columns, ["model_id", "settings", "mock", "system"])
+    codes, texts = group_codes(cases, cases.column_names), list(numbers)
     for code, case in enumerate(cases.filter(~pd.Index(codes).duplicated()).to_pylist()):
         if (backend := backends.get(case["model_id"])) is not None:
+            then = json.loads(case["settings"] or "{}")
             now = settings.settings_of(backend, case["model_id"], texts[case["system"]])
-            if changes := settings.differences(
-                json.loads(case["then"] or "{}"), bool(case["mock"]), now, backend
-            ):
+            if case["system"] < 0:
+                then["system"] = now["system"] = None
+            if changes := settings.differences(then, now, case["mock"], backend):
                 raise _stale(answers, codes == code, " and ".join(changes))
-
-
-def _hashes(plan: Plan, places: Indices) -> pa.Array:
-    hashed = lru_cache(maxsize=200_000)(prompt_hash)
-    return pa.array(map(hashed, cells(plan.frame["prompt"], places)), pa.large_string())
 
 
 def _stale(answers: pa.Table, changed: Mask, what: str) -> ValueError:
@@ -84,35 +89,3 @@ def _stale(answers: pa.Table, changed: Mask, what: str) -> ValueError:
         f"{describe_call(answers, int(changed.argmax()))}. No call was made. Change it back, give the "
         "changed prompt or model a new id, or use a new design and store."
     )
-
-
-def _check_ids(plan: Plan, strays: Mask, resaved: bool) -> None:
-    """Raise if a stored call that the frame lacks is a pending one under a retyped id, as 7 for 007."""
-    new = plan.pending[~plan.held[plan.pending]]
-    if not strays.any() or not len(new):
-        return
-    stored = plan.stored.filter(strays)
-    pending = plan.calls.select(COMPARED[:-2]).take(new).append_column("prompt_hash", _hashes(plan, new))
-    # Two items can have the same text, so the ids must be equal as numbers too, unless another program has
-    # saved the store: that can turn an id into anything, such as a date.
-    ids = ["model_id"] if resaved else CELL
-    twins = lookup(_as_numbers(pending, ids), _as_numbers(stored, ids), ["block", "rep", "prompt_hash", *ids])
-    if (twins >= 0).any():
-        first = int((twins >= 0).argmax())
-        raise ValueError(
-            f"The store holds a call as {describe_call(stored, twins[first])}, which this frame has as "
-            f"{describe_call(plan.calls, new[first])}. Ids were retyped, as when a spreadsheet or read_csv "
-            "without dtype=str turns 007 into 7, so these calls would be paid for again. Restore the ids."
-        )
-
-
-def _as_numbers(table: pa.Table, names: list[str]) -> pa.Table:
-    """`table` with one spelling for all the ids in `names` that read as the same number."""
-    for name in names:
-        ids = table[name]
-        numeric = pc.match_substring_regex(ids, r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
-        number = pc.if_else(numeric, ids, None).cast("float64")
-        exact = pc.less(pc.abs(number), 1e15)  # Longer ones that differ can be the same float.
-        spelled = pc.coalesce(pc.if_else(exact, number, None).cast(ids.type), ids)
-        table = table.drop_columns(name).append_column(name, spelled)
-    return table

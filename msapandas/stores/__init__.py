@@ -14,6 +14,8 @@ from msapandas.tables import is_latest, to_frame
 if TYPE_CHECKING:
     from msapandas.accessor import Frame
 
+__all__ = ["Store", "read_runs", "store_at"]
+
 
 def store_at(path: str | os.PathLike[str]) -> Store:
     if not isinstance(path, str | os.PathLike) or "://" in str(path):

@@ -18,7 +18,10 @@ SYNC_EVERY_S = 0.5
 
 
 class Store(ABC):
-    """A file of attempts. To write: `with store.locked()`, then `read`, `open`, `append` and `close`."""
+    """A file of attempts.
+
+    To write: `with store.locked()`, then `read_to_append`, `open`, `append` and `close`.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -33,7 +36,7 @@ class Store(ABC):
 
     @abstractmethod
     def read(self) -> pa.Table:
-        """Every attempt, oldest first. Changes nothing."""
+        """Every attempt, oldest first. Writes nothing, but notes where a writer would go on."""
 
     @abstractmethod
     def _open(self) -> None: ...
@@ -108,7 +111,8 @@ class Store(ABC):
             raise self.not_a_store(f"it lacks the columns {absent}")
         self.columns = names
 
-    def check_appendable(self) -> None:
+    def read_to_append(self) -> pa.Table:
+        attempts = self.read()
         if "run_id" in self.columns:
             raise StoreError(
                 f"store='{self.path}' was written by llmsa, whose prompt hashes can't be checked here. "
@@ -119,6 +123,7 @@ class Store(ABC):
                 "it has a prompt column, so it is a saved frame. Load it with pandas and run that frame with "
                 "resume=True and a new store, which takes over its answers"
             )
+        return attempts
 
     def not_a_store(self, why: str) -> StoreError:
         return StoreError(f"'{self.path}' is not a store: {why}. It was left as it is; name another file.")

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from msapandas.columns import KEY, NUMBERS
 from msapandas.stores.base import Store
-from msapandas.tables import SCHEMA, where
+from msapandas.tables import SCHEMA, restore_missing, where
 
 PATTERNS = {"int64": r"^\d{1,15}(\.0*)?$", "float64": r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$|^$"}
 
@@ -22,9 +22,10 @@ def conform(
         if field.name in (*KEY, "position") and column.null_count:
             row = int(where(column.is_null()).argmax())
             raise store.damaged(
-                f"at {place(row)}, {field.name} is empty (pandas drops an id such as NA when it saves a CSV "
-                "again)"
+                f"at {place(row)}, {field.name} is empty or unreadable (pandas drops an id such as NA)"
             )
+        if field.name in ("response", "value") and _is_retyped(column):
+            raise store.damaged(f"another program has turned the text of {field.name} into {column.type}")
         try:
             columns.append(column.cast(field.type))
         except pa.ArrowException as error:
@@ -39,4 +40,8 @@ def conform(
                 ) from None
             # Saved again by another program: 1.0 for 1, or "" for missing.
             columns.append(pc.if_else(pc.equal(text, ""), None, text).cast("float64").cast(field.type))
-    return pa.table(columns, schema=SCHEMA)
+    return restore_missing(pa.table(columns, schema=SCHEMA))
+
+
+def _is_retyped(column: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_primitive(column.type) and column.null_count < len(column))

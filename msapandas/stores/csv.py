@@ -47,7 +47,8 @@ class CsvStore(Store):
         if "run_id" in self.columns:  # llmsa has its own quoting.
             return table
         self.resaved = bool(rewritten.any())
-        return resaved.restore(self.path, table, rewritten, crlf=header.endswith(b"\r"))
+        resaved.check_unaltered(self.path, table, rewritten, crlf=header.endswith(b"\r"))
+        return table
 
     def _read_header(self, file: BinaryIO) -> bytes:
         """The header with its first line-break character, or nothing if it was never written in full."""

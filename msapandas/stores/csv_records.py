@@ -58,8 +58,8 @@ def joined(records: pa.Array) -> pa.Buffer:
 
 def are_native(records: pa.Array, columns: list[str]) -> Mask:
     """Which records are as `encode` writes them, and so were not retyped by another program."""
-    numbers = {"int64": "[0-9]+", "float64": "[-+.e0-9]*"}
-    fields = [numbers[NUMBERS[name]] if name in NUMBERS else f"(?:{QUOTED})?" for name in columns]
+    special = dict.fromkeys(NUMBERS, "[0-9]+") | {"latency_s": "[-+.e0-9]*", "error": '(?:"(?:[^"]|"")+")?'}
+    fields = [special.get(name, f"(?:{QUOTED})?") for name in columns]
     return _match(records, ",".join(fields) + "[\r\n]?")
 
 

@@ -12,9 +12,14 @@ from msapandas.tables import SCHEMA, Row, from_rows
 
 TYPES = {name: {"int64": "INTEGER", "float64": "REAL"}.get(NUMBERS.get(name, ""), "TEXT") for name in STORED}
 CREATE = f"CREATE TABLE IF NOT EXISTS runs ({', '.join(f'{name} {kind}' for name, kind in TYPES.items())})"
-SELECT = (
-    f"SELECT {', '.join(f'CAST({name} AS {kind})' for name, kind in TYPES.items())} FROM runs ORDER BY rowid"
-)
+# A table that was saved again may have other types. CAST would make 0 of a word, so that becomes NULL.
+TYPED = [
+    f"CAST({name} AS TEXT)"
+    if kind == "TEXT"
+    else f"CASE {name} WHEN CAST({name} AS {kind}) THEN CAST({name} AS {kind}) END"
+    for name, kind in TYPES.items()
+]
+SELECT = f"SELECT {', '.join(TYPED)} FROM runs ORDER BY rowid"
 INSERT = f"INSERT INTO runs ({', '.join(STORED)}) VALUES "
 VALUES = f"({', '.join('?' * len(STORED))})"
 ROWS_PER_INSERT = 64  # Old builds of SQLite take 999 parameters at most.

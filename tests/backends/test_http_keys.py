@@ -97,11 +97,20 @@ def test_an_echoed_key_shows_nowhere(serve, hurried, tmp_path, capsys, reply, gi
 
 
 def test_a_malformed_or_misplaced_key_is_not_quoted():
-    for arguments in ({"api_key": KEY + "\nx"}, {"base_url": KEY}, {"headers": {"api-key": KEY + "é"}}):
+    for arguments in (
+        {"api_key": KEY + "\nx"},
+        {"base_url": KEY},
+        {"extra_headers": {"api-key": KEY}},
+        {"headers": {"api-key": KEY + "é"}},
+    ):
         with pytest.raises(ValueError) as raised:
             msa.backend_openai_compatible(**arguments)
         assert "Zq3" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_a_placeholder_key_does_not_alter_an_answer(ask):
-    assert ask("I run on ollama", api_key="ollama")[0].response == "I run on ollama"
+    headers = {"X-Design": "round-2-of-3"}
+    assert (
+        ask("whatever round-2-of-3", api_key="whatever", headers=headers)[0].response
+        == "whatever round-2-of-3"
+    )

@@ -95,3 +95,19 @@ def test_mock_and_real_answers_are_not_mixed(serve, store, step):
     run(design(1), first, store=store)
     with pytest.raises(ValueError, match="mock"):
         run(design(1, reps=2), second, store=store, resume=True)
+
+
+def test_another_batch_of_items_must_have_the_same_model_and_settings(serve, store):
+    url, calls = serve().url, design().assign(system=list("abcd"))
+    run(calls.head(2), msa.backend_openai_compatible(url), store=store)
+    with pytest.raises(ValueError, match="temperature"):
+        run(calls.tail(2), msa.backend_openai_compatible(url, temperature=1), store=store)
+    with pytest.raises(ValueError, match="the model"):
+        run(calls.tail(2).assign(model="other"), msa.backend_openai_compatible(url), store=store)
+    assert run(calls.tail(2), msa.backend_openai_compatible(url), store=store).response.count() == 2
+
+
+def test_a_frame_with_retyped_ids_does_not_double_the_store(store):
+    runs = run(design(), Counting(), store=store)
+    with pytest.raises(ValueError, match="retyped"):
+        run(runs.astype({"item_id": int}), Counting(), store=store, resume=True)

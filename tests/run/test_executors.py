@@ -1,6 +1,7 @@
 import multiprocessing
 import os
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -100,3 +101,10 @@ def test_a_backend_that_cannot_be_pickled_leaves_calls_pending():
     with process_pool() as pool, pytest.raises(msa.RunStopped, match="pickled") as stopped:
         run(design(), lambda *_: "x", executor=pool)
     assert stopped.value.frame.timestamp.isna().all()
+
+
+def test_calls_that_wait_in_a_pool_are_not_started_after_a_stop():
+    backend = Counting(lambda _: time.sleep(0.2))
+    with ThreadPoolExecutor(1) as pool, pytest.raises(msa.RunStopped):
+        run(design(30), backend, executor=pool, concurrency=30, max_consecutive_errors=1)
+    assert len(backend.calls) < 10

@@ -1,3 +1,4 @@
+import io
 import tempfile
 from pathlib import Path
 
@@ -130,3 +131,30 @@ def test_any_history_ends_like_one_straight_run(kind, steps):
         assert len(paid) == len(msa.read_runs(store, history=True)) == 12
     columns = [*KEY, "response", "value", "meta"]
     pd.testing.assert_frame_equal(frame[columns], run(fresh, mock, parser)[columns])
+
+
+def through_csv(frame, **options):
+    return pd.read_csv(io.StringIO(frame.to_csv(index=False)), **options)
+
+
+def test_a_frame_that_was_read_back_as_text_resumes(store):
+    first, backend = run(design(2, blocks=2), Counting(mixed), block=1), Counting()
+    calls = run(through_csv(first, dtype=str, keep_default_na=False), backend, store=store, resume=True)
+    assert len(backend.calls) == 2
+    pd.testing.assert_frame_equal(calls.loc[:1, "timestamp":], first.loc[:1, "timestamp":])
+
+
+@pytest.mark.parametrize(
+    ("answer", "alter", "sign"),
+    [
+        ("None", lambda runs: through_csv(runs, dtype={"item_id": str}), "neither response nor error"),
+        ("007", lambda runs: through_csv(runs, dtype={"item_id": str}), "a number, not text"),
+        ("x", lambda runs: runs.rename(columns={"response": "response_x"}), "neither response nor error"),
+        ("x", lambda runs: runs.msa.tidy(), "tidy"),
+    ],
+)
+def test_an_altered_frame_resumes_only_with_its_store(store, answer, alter, sign):
+    altered = alter(run(design(), lambda *_: answer, store=store))
+    with pytest.raises(ValueError, match=sign):
+        run(altered, NEVER, resume=True)
+    assert (run(altered, NEVER, store=store, resume=True).response == answer).all()

@@ -83,6 +83,9 @@ SAME = {
     "spreadsheet": lambda path: rewritten(path, "utf-8-sig"),
     "all quoted": lambda path: rewritten(path, quoting=csv.QUOTE_ALL),
     "pandas with its index": lambda path: as_text(path).to_csv(path),
+    "text quoted": lambda path: pd.read_csv(path, dtype={"item_id": str}).to_csv(
+        path, index=False, quoting=csv.QUOTE_NONNUMERIC
+    ),
     "floats": lambda path: as_text(path).astype({"rep": float}).to_csv(path, index=False),
     "other order": lambda path: as_text(path).iloc[:, ::-1].to_csv(path, index=False),
 }
@@ -140,7 +143,26 @@ def test_the_way_out_that_the_refusal_offers_works(tmp_path):
     path, accepted = tmp_path / "runs.csv", tmp_path / "accepted.parquet"
     run(design(1), lambda *_: "4", store=path)
     as_text(path).to_csv(path)
-    with pytest.raises(msa.StoreError, match=r"read_csv\(path, dtype=str\).to_parquet"):
+    with pytest.raises(msa.StoreError, match=r"dtype=str, keep_default_na=False\).to_parquet"):
         msa.read_runs(path)
-    as_text(path).to_parquet(accepted)
+    pd.read_csv(path, dtype=str, keep_default_na=False).to_parquet(accepted)
     assert run(design(1), raising(SystemExit), store=accepted, resume=True).response[0] == "4"
+
+
+def test_a_label_that_pandas_took_for_missing_is_noticed(tmp_path):
+    run(
+        design(1),
+        lambda *_: "Severity: None",
+        msa.parse_choice(["None", "Mild"]),
+        store=tmp_path / "runs.csv",
+    )
+    as_text(tmp_path / "runs.csv").to_csv(tmp_path / "runs.csv")
+    with pytest.raises(msa.StoreError, match="a value such as None"):
+        msa.read_runs(tmp_path / "runs.csv")
+
+
+def test_answers_that_were_retyped_on_the_way_to_parquet_are_refused(tmp_path):
+    run(design(1), lambda *_: "true", store=tmp_path / "runs.csv")
+    pd.read_csv(tmp_path / "runs.csv").to_parquet(tmp_path / "runs.parquet")
+    with pytest.raises(msa.StoreError, match="text of response into bool"):
+        msa.read_runs(tmp_path / "runs.parquet")

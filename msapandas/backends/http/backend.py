@@ -19,6 +19,9 @@ OLLAMA_PORT, OLLAMA_FINGERPRINT = 11434, "fp_ollama"
 NOT_FIELDS = {
     "model": "name the models in design(models=)",
     "messages": "give the prompts to design(prompts=), and a system message as system=",
+    "extra_headers": "pass them as headers=",
+    "extra_body": "pass its fields as keywords, as in **extra_body",
+    "extra_query": "put the query in base_url",
     "stream": "answers are read whole",
     "n": "only one answer to a call is kept; ask for more with design(reps=)",
 }
@@ -108,7 +111,7 @@ def _checked(fields: dict[str, Any]) -> dict[str, Any]:
     """A copy of `fields` that is plain JSON."""
     for name, instead in NOT_FIELDS.items():
         if fields.get(name) and (name, fields[name]) != ("n", 1):
-            raise ValueError(f"{name}={show(fields[name])} won't work: {instead}.")
+            raise ValueError(f"{name}= won't work here: {instead}.")
     if "temperature" in fields:
         number("temperature", fields["temperature"])
     if "max_tokens" in fields:

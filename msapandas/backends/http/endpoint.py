@@ -13,7 +13,7 @@ from urllib3.util import Url, parse_url
 
 from msapandas.backends.secrets import Secrets
 
-CREDENTIAL = re.compile("auth|key|token|secret|cookie|pass|sig|code|credential", re.IGNORECASE)
+CREDENTIAL = re.compile(r"(?i)(auth|authorization|key|token|secret|cookie|password|sig|signature|code)(\b|_)")
 
 
 class Endpoint:

@@ -79,7 +79,7 @@ class Transport:
             message = f"timed out: no whole reply from {where} within timeout={self._timeout:g} seconds"
             return Failure(message, failure.ONCE, timed_out=True)
         if isinstance(error, exceptions.SSLError | ssl.SSLError) and not self._reached:
-            advice = "Check https or http in base_url, or name your certificates in REQUESTS_CA_BUNDLE."
+            advice = "Is it https? Name a private certificate in REQUESTS_CA_BUNDLE."
             return Failure(f"no secure connection to {where} ({cause}). {advice}", failure.ONCE)
         return Failure(f"the connection to {where} broke ({cause})", failure.TRANSIENT)
 

@@ -1,0 +1,65 @@
+"""How much of a server's allowance a run uses with no tuning. Whole runs, from the first call."""
+
+import pandas as pd
+
+import msapandas as msa
+from benchmarks.server import serving
+from tests.studies import design, run
+
+SECONDS = 40
+
+
+def measure(calls, **setup):
+    """The frame with `end`, in seconds from the first start; and the share of requests refused."""
+    with serving(**setup) as server:
+        runs = run(design(round(calls)), msa.backend_openai_compatible(server["url"]))
+    start = pd.to_datetime(runs.timestamp)
+    assert runs.error.isna().all()
+    runs["start"] = (start - start.min()).dt.total_seconds()
+    return runs.assign(end=runs.start + runs.latency_s), server["refused"] / (server["refused"] + len(runs))
+
+
+def rate(runs, first, last):
+    return runs.end.between(first, last).sum() / (last - first)
+
+
+def rate_limits():
+    for counter in ("bucket", "sliding_window", "fixed_window"):
+        for hint in ("none", "exact", "seconds"):
+            figures = []
+            for limit in (20, 300):
+                runs, refused = measure(limit * SECONDS, latency=0.2, rate=limit, counter=counter, hint=hint)
+                figures.append(
+                    f"{limit}/s: {len(runs) / runs.end.max() / limit:.0%} used, {refused:.1%} refused"
+                )
+            print(f"{counter:15}hint {hint:8}", "; ".join(figures), flush=True)
+
+
+def changing_limit():
+    for hint in ("none", "seconds"):
+        runs, refused = measure(5200, latency=0.2, rate=100, halved=(20, 40), hint=hint)
+        rates = ", ".join(f"{rate(runs, *span):.0f}" for span in ((10, 20), (25, 40), (50, 60)))
+        print(f"Limit 100, 50, 100, hint {hint}: {rates} calls/s, {refused:.1%} refused", flush=True)
+
+
+def one_slot():
+    for service in (0.1, 1):
+        runs, _ = measure(SECONDS / service, latency=service, one_slot=True)
+        used, latency = len(runs) * service / runs.end.max(), runs.latency_s.median() / service
+        print(
+            f"One slot, {service} s a call: {used:.0%} used, median latency {latency:.1f} times that",
+            flush=True,
+        )
+
+
+def no_limit():
+    runs, _ = measure(7000, latency=1)
+    reached = next(second for second in range(1, 99) if rate(runs, second - 1, second) >= 200)
+    print(
+        f"No limit, 1 s a call: 200 calls/s in second {reached}; {rate(runs, 15, 25):.0f} calls/s after 15 s"
+    )
+
+
+if __name__ == "__main__":
+    for part in (no_limit, one_slot, changing_limit, rate_limits):
+        part()
