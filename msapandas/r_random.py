@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 MASK = 0xFFFFFFFF
+INVERSE_CDF = NormalDist().inv_cdf
 STATE_SIZE, TWIST_OFFSET = 624, 397
 
 
@@ -21,6 +22,7 @@ def _state_terms() -> list[tuple[int, int]]:
 
 
 TERMS = _state_terms()
+TWISTS = [(*TERMS[i], *TERMS[i + 1], *term) for i, term in enumerate(TERMS[TWIST_OFFSET:])]
 
 
 def uniforms(seed: int) -> Iterator[float]:
@@ -28,8 +30,7 @@ def uniforms(seed: int) -> Iterator[float]:
 
     Each depends on three words of the state alone, which is far cheaper than seeding all 624.
     """
-    for i in range(STATE_SIZE - TWIST_OFFSET):
-        (a0, c0), (a1, c1), (a2, c2) = TERMS[i], TERMS[i + 1], TERMS[i + TWIST_OFFSET]
+    for a0, c0, a1, c1, a2, c2 in TWISTS:
         y = (a0 * seed + c0) & 0x80000000 | (a1 * seed + c1) & 0x7FFFFFFF
         y = (a2 * seed + c2) & MASK ^ y >> 1 ^ (y & 1) * 0x9908B0DF
         y ^= y >> 11
@@ -40,7 +41,7 @@ def uniforms(seed: int) -> Iterator[float]:
 
 def normal(draws: Iterator[float]) -> float:
     """`rnorm(1)`, from the next two uniforms."""
-    return NormalDist().inv_cdf((int(2**27 * next(draws)) + next(draws)) / 2**27)
+    return INVERSE_CDF((int(2**27 * next(draws)) + next(draws)) / 2**27)
 
 
 def shuffles(seed: int, size: int) -> Iterator[npt.NDArray[np.int64]]:

@@ -81,11 +81,13 @@ def restore_missing(table: pa.Table) -> pa.Table:
 
 def group_codes(table: pa.Table, names: Iterable[str]) -> Indices:
     """A number for each row, counting from 0, that is shared by the rows that agree on `names`."""
-    codes = np.zeros(len(table), dtype=np.intp)
+    codes, most = np.zeros(len(table), dtype=np.int64), 1
     for name in names:
         encoded = table[name].combine_chunks().dictionary_encode(null_encoding="encode")
-        codes = pd.factorize(codes * len(encoded.dictionary) + encoded.indices.to_numpy())[0]
-    return codes
+        if (most := most * len(encoded.dictionary)) >= 2**63:
+            codes, most = pd.factorize(codes)[0].astype(np.int64), len(table) * len(encoded.dictionary)
+        codes = codes * len(encoded.dictionary) + encoded.indices.to_numpy()
+    return pd.factorize(codes)[0]
 
 
 def lookup(rows: pa.Table, among: pa.Table, names: list[str]) -> Indices:

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 MAX_DEPTH = 50
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+).encode
 
 
 def storable(text: str) -> str:
@@ -35,7 +37,9 @@ def to_json(value: object) -> str:
 
 def to_text(value: object) -> str | None:
     """A parser's result as the `value` column holds it."""
-    plain = value if type(value) is str else _plain(value, (), infinite=str)
+    if type(value) is str:
+        return storable(value)
+    plain = _plain(value, (), infinite=str)
     if isinstance(plain, float) and plain.is_integer() and abs(plain) < 1e15:
         plain = int(plain)
     if plain is None:

@@ -1,6 +1,8 @@
 """A chat-completions server on loopback, whose behaviour is a function of each request."""
 
 import json
+import select
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -99,11 +101,22 @@ class Handler(BaseHTTPRequestHandler):
                     else Reply(completion(reply) if isinstance(reply, str) else reply)
                 )
 
+    def do_CONNECT(self):
+        """As a proxy: whatever host is asked for, tunnel to the loopback port that `respond` names."""
+        self.server.requests.append(Request(0, 0, self.path, self.headers, {}))
+        with socket.create_connection(("127.0.0.1", self.server.respond(None))) as upstream:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            ends = {self.connection: upstream, upstream: self.connection}
+            while data := (source := select.select(ends, [], [])[0][0]).recv(65536):
+                ends[source].sendall(data)
+        self.close_connection = True
+
     def send(self, reply):
         body = json.dumps(reply.body).encode() if isinstance(reply.body, dict | list) else reply.body
         framing = {"Transfer-Encoding": "chunked"} if reply.chunked else {"Connection": "close"}
         if isinstance(body, bytes):
             framing, body = {"Content-Length": len(body)}, [body]
+        self.close_connection = not reply.status
         if reply.status:  # Without one, the body is the whole reply.
             self.send_response(reply.status)
             for name, value in {"Content-Type": "application/json", **framing, **reply.headers}.items():

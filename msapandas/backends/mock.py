@@ -88,16 +88,14 @@ class Mock:
     seed: int
 
     def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]:
-        parts = ["1" if is_missing(part := row.get(name)) else as_id(part) for name in KEY]
-        _, item_id, prompt_id, model_id, _ = parts
-        if row.get("item_id") is None or item_id not in self.truth:
+        parts = [*map(_step, map(row.get, KEY))]
+        item_id, prompt_id, model_id, state = parts[1][0], parts[2][0], parts[3][0], self.seed % MODULUS
+        for _, factor, addend in parts:
+            state = (state * factor + addend) % MODULUS
+        if item_id not in self.truth or "item_id" not in row:
             raise LookupError(
                 f"truth has no value for item_id {row.get('item_id')!r}; it has {some(self.truth)}."
             )
-        state = self.seed % MODULUS
-        for part in parts:
-            factor, addend = _step(part)
-            state = (state * factor + addend) % MODULUS
         draws = uniforms(state)
         if self.p_fail and next(draws) < self.p_fail:
             return {"text": FAILURE, "meta": {"mock": True}}
@@ -111,14 +109,15 @@ class Mock:
         return {"text": str(answer).join(self.around), "meta": {"mock": True, "latent": latent}}
 
 
-@lru_cache(maxsize=4096)
-def _step(part: str) -> tuple[int, int]:
-    """The steps s <- 131 s + byte over one part of the key, folded into a single s <- factor s + addend."""
-    octets = b"%d:%s" % (len(part.encode()), part.encode())
+@lru_cache(maxsize=2**17, typed=True)
+def _step(part: object) -> tuple[str, int, int]:
+    """One part of the key as text, and its steps s <- 131 s + byte folded into s <- factor s + addend."""
+    text = "1" if is_missing(part) else as_id(part)
+    octets = b"%d:%s" % (len(text.encode()), text.encode())
     addend = 0
     for octet in octets:
         addend = (131 * addend + octet) % MODULUS
-    return pow(131, len(octets), MODULUS), addend
+    return text, pow(131, len(octets), MODULUS), addend
 
 
 @lru_cache(maxsize=4096)

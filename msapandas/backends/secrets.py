@@ -32,7 +32,8 @@ class Secrets:
 
     def from_reply(self, value: Any) -> Any:
         """`value`, which is decoded JSON, without any key that the server echoed in it."""
-        if not self._keys:
+        shown = value if isinstance(value, str) else ascii(value)
+        if not any(key in shown for key in self._keys):
             return value
         if isinstance(value, str):
             for key in self._keys:

@@ -4,7 +4,7 @@ import inspect
 import time
 from collections.abc import Mapping, Sized
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,9 @@ from msapandas.backends.base import ATTEMPT, Ask, Attempt, CallFailed, Stop
 from msapandas.columns import EMPTY_RESPONSE
 from msapandas.text import describe, is_missing
 
+MAPPINGS = (dict, Mapping)  # dict is far quicker to recognise.
 
-class Reply(NamedTuple):
-    text: str | None
-    meta: dict[Any, Any]
-    error: str | None
-    latency_s: float
+Reply: TypeAlias = tuple[str | None, dict[Any, Any], str | None, float]  # Text, meta, error and latency.
 
 
 def ask(backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
@@ -27,19 +24,21 @@ def ask(backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
     try:
         returned = backend(row["prompt"], row["model"], row)
         latency = time.perf_counter() - attempt.started
-        return Reply(*_unpack(returned), latency)
+        return (*_unpack(returned), latency)
     except Exception as error:
         meta = error.meta if isinstance(error, CallFailed) else None
-        return Reply(None, meta or {}, describe(error), time.perf_counter() - attempt.started)
+        return None, meta or {}, describe(error), time.perf_counter() - attempt.started
     finally:
         ATTEMPT.reset(token)
 
 
 def _unpack(returned: Any) -> tuple[str | None, dict[Any, Any], str | None]:
     text, meta = returned, {}
-    if isinstance(returned, Mapping) and returned.keys() & {"text", "meta"}:
+    if isinstance(returned, MAPPINGS) and ("text" in returned or "meta" in returned):
         text, given = returned.get("text"), returned.get("meta")
-        meta = dict(given) if isinstance(given, Mapping) else {} if is_missing(given) else {"value": given}
+        meta = dict(given) if isinstance(given, MAPPINGS) else {} if is_missing(given) else {"value": given}
+    if type(text) is str and text:
+        return text, meta, None
     if isinstance(text, list | tuple | np.ndarray | pd.Series) and len(text) == 1:
         (text,) = text
     if isinstance(text, bytes):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from datetime import UTC, datetime
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from msapandas.backends.base import Ask, Stop, system_of
@@ -18,17 +19,17 @@ from msapandas.text import storable, to_json
 from msapandas.values import PARSER_ERROR, Parsers
 
 IDENTITY = [name for name in DESIGN if name != "prompt"]
+identity_of = itemgetter(*IDENTITY)
 
 
 class Call:
     """A row of the design, and its place in the frame."""
 
-    __slots__ = ("order", "place", "row", "started")
+    __slots__ = ("place", "row", "started")
     started: float
 
     def __init__(self, place: int, row: dict[str, Any]) -> None:
         self.place, self.row = place, row
-        self.order: tuple[int, int] = row["block"], row["position"]
 
 
 class Caller:
@@ -37,13 +38,14 @@ class Caller:
     ) -> None:
         self._backends, self._parsers, self._stop = backends, parsers, stop
         self._ask = Remote(executor).ask if executor else ask
+        self._hash = lru_cache(2**17)(prompt_hash)
         self._settings = lru_cache(1024)(
             lambda model_id, system: settings.settings_of(backends[model_id], model_id, system)
         )
 
     def make(self, call: Call) -> Row:
         row = call.row
-        text, meta, error, latency = self._ask(self._backends[row["model_id"]], dict(row), self._stop)
+        text, meta, error, latency = self._ask(self._backends[row["model_id"]], row.copy(), self._stop)
         response, value = text and storable(text), None
         if response != text:
             meta["response_original"] = text
@@ -58,13 +60,18 @@ class Caller:
         elif cut_off:
             error = f"{error}, having reached the token limit. Raise max_tokens."
         fields = (
-            datetime.fromtimestamp(call.started, UTC).isoformat(timespec="milliseconds")[:23] + "Z",
-            *map(row.__getitem__, IDENTITY),
-            prompt_hash(row["prompt"]),
+            _timestamp(int(call.started * 1000)),
+            *identity_of(row),
+            self._hash(row["prompt"]),
             response,
             value,
-            round(latency, 6),
+            int(latency * 1e6) / 1e6,
             error,
             to_json(meta) if meta else None,
         )
         return Row._make(fields)
+
+
+@lru_cache(1)
+def _timestamp(milliseconds: int) -> str:
+    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC).isoformat()[:19]}.{milliseconds % 1000:03}Z"

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -86,8 +87,8 @@ def cells(column: "pd.Series[Any]", places: Indices) -> Iterator[Any]:
     """The values at `places` as Python objects, a few at a time."""
     # Taking from a column in many pieces, as after a concat, costs its whole length each time.
     size = max(CHUNK, len(places) // 50)
-    for start in range(0, len(places), size):
-        yield from column.iloc[places[start : start + size]].tolist()
+    chunks = (places[start : start + size] for start in range(0, len(places), size))
+    return chain.from_iterable(column.iloc[chunk].tolist() for chunk in chunks)
 
 
 def prompt_hash(prompt: str) -> str:
@@ -95,7 +96,7 @@ def prompt_hash(prompt: str) -> str:
 
 
 def prompt_hashes(frame: pd.DataFrame, places: Indices) -> pa.Array:
-    return pa.array(map(lru_cache(200_000)(prompt_hash), cells(frame["prompt"], places)), pa.large_string())
+    return pa.array(map(cache(prompt_hash), cells(frame["prompt"], places)), pa.large_string())
 
 
 def _check_design(frame: pd.DataFrame) -> None:

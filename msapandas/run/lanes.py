@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -27,15 +28,21 @@ class Fixed:
 class Lane:
     def __init__(self, calls: Iterator[Call], flow: Flow) -> None:
         self._calls, self.flow = calls, flow
-        self.next = next(calls, None)
+        self._advance()
         self.in_flight = 0
         self.in_callers_thread = flow == Fixed(1)
 
     def take(self) -> Call:
-        call, self.next = self.next, next(self._calls, None)
+        call = self.next
         assert call is not None
+        self._advance()
         self.in_flight += 1
         return call
+
+    def _advance(self) -> None:
+        self.next = next(self._calls, None)
+        if self.next:
+            self.order: tuple[int, int] = self.next.row["block"], self.next.row["position"]
 
 
 def lanes(plan: Plan, backends: Mapping[str, Ask], options: Options) -> list[Lane]:
@@ -68,5 +75,5 @@ def _calls(plan: Plan, places: Indices) -> Iterator[Call]:
         cells(ids[name], np.arange(len(places))) if name in IDENTITY else cells(column, places)
         for name, column in columns.items()
     ]
-    for place, *row in zip(places, *values, strict=True):
-        yield Call(place, dict(zip(columns, row, strict=True)))
+    rows = map(dict, map(zip, repeat(list(columns)), zip(*values, strict=True)))
+    return map(Call, places, rows)

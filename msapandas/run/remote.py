@@ -52,8 +52,8 @@ class _Task:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal's Ctrl-C reaches a pool's workers too.
         for name in [name for name in list(_KEPT) if name[:32] != self._name[:32]]:
             _KEPT.pop(name, None)
-        reply = ask(_KEPT.setdefault(self._name, self._backend), self._row, self._stop)
-        return reply._replace(meta=json.loads(to_json(reply.meta)))  # An odd value might not pickle.
+        text, meta, error, latency = ask(_KEPT.setdefault(self._name, self._backend), self._row, self._stop)
+        return text, json.loads(to_json(meta)), error, latency  # An odd value in meta might not pickle.
 
 
 def capacity(executor: Any) -> int:

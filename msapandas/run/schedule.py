@@ -4,6 +4,7 @@ import contextvars
 import threading
 import time
 from collections.abc import Callable
+from operator import attrgetter
 
 from msapandas.backends.base import POLL_S, Cancelled, Stop
 from msapandas.run.call import Call
@@ -97,7 +98,7 @@ class Schedule:
                 self._caller_wanted.notify()
             if not lane.next:
                 self._open = [lane for lane in self._open if lane.next]
-            lane = self._ready()
+            lane = self._ready() if len(self._lanes) > 1 or not in_callers_thread else None
         if lane and lane.in_callers_thread:
             self._caller_wanted.notify()
         elif lane and not self._summoned:
@@ -108,9 +109,9 @@ class Schedule:
         """The lane whose call comes next. It may pass lanes that are held back, within a block."""
         if self._over() or (self._not_before and time.monotonic() < self._not_before):
             return None
-        waiting = sorted(((lane.next.order, n, lane) for n, lane in enumerate(self._open) if lane.next))
-        for (block, _), _, lane in waiting:
-            if block > waiting[0][0][0] or (lane.flow.machine and self._machine_is_busy(lane)):
+        waiting = self._open if len(self._open) == 1 else sorted(self._open, key=attrgetter("order"))
+        for lane in waiting:
+            if lane.order[0] > waiting[0].order[0] or (lane.flow.machine and self._machine_is_busy(lane)):
                 break
             if lane.in_flight < lane.flow.width:
                 return lane

@@ -23,7 +23,7 @@ def encode(values: Iterable[object]) -> str:
         if isinstance(value, str)
         else ""
         if value is None
-        else str(value)
+        else repr(value)
         for value in values
     ]
     return ",".join(fields) + "\n"

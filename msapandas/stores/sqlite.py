@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing, suppress
+from itertools import chain
 
 import pyarrow as pa
 
@@ -22,6 +23,9 @@ TYPED = [
 SELECT = f"SELECT {', '.join(TYPED)} FROM runs ORDER BY rowid"
 INSERT = f"INSERT INTO runs ({', '.join(STORED)}) VALUES "
 VALUES = f"({', '.join('?' * len(STORED))})"
+# With WAL a commit reaches the OS without waiting for the disk, and readers never block it. Each commit
+# writes a whole page, so small pages are quicker.
+PRAGMAS = ["page_size=2048", "journal_mode=WAL", "synchronous=NORMAL", "wal_autocheckpoint=10000"]
 ROWS_PER_INSERT = 64  # Old builds of SQLite take 999 parameters at most.
 
 
@@ -53,8 +57,7 @@ class SqliteStore(Store):
     def _open(self) -> None:
         self._database = self._connect()
         try:
-            # A commit then reaches the OS without waiting for the disk, and readers never block it.
-            self._database.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {CREATE}")
+            self._database.executescript("".join(f"PRAGMA {pragma};" for pragma in PRAGMAS) + CREATE)
         except sqlite3.Error as error:
             self._database.close()
             raise OSError(str(error)) from None
@@ -63,9 +66,7 @@ class SqliteStore(Store):
         # One statement for many rows gives up the GIL once, where executemany would for each row.
         for start in range(0, len(rows), ROWS_PER_INSERT):
             batch = rows[start : start + ROWS_PER_INSERT]
-            self._database.execute(
-                INSERT + ",".join([VALUES] * len(batch)), [v for row in batch for v in row]
-            )
+            self._database.execute(INSERT + ",".join([VALUES] * len(batch)), [*chain(*batch)])
 
     def _sync(self) -> None:
         with suppress(FileNotFoundError):  # Some network file systems have no WAL; there each commit syncs.

@@ -25,6 +25,8 @@ GEMINI = {"code": 429, "message": "Check your quota and billing.", "details": [{
         Reply(b'{"choices": [{"mess'),
         {"error": {"code": 502, "message": "upstream"}},
         completion("posi", "error", choice={"error": {"code": 429, "message": "upstream"}}),
+        Reply(iter([b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{}"]), status=0),
+        Reply(iter([b"not HTTP\r\n"]), status=0),
         None,
     ],
 )

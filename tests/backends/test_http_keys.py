@@ -114,3 +114,26 @@ def test_a_placeholder_key_does_not_alter_an_answer(ask):
         ask("whatever round-2-of-3", api_key="whatever", headers=headers)[0].response
         == "whatever round-2-of-3"
     )
+
+
+@pytest.mark.parametrize(("host", "sent"), [("api.openai.com", f"Bearer {KEY}"), ("llm.invalid", None)])
+def test_https_goes_through_the_proxys_tunnel(serve, tmp_path, monkeypatch, host, sent):
+    authority, context = pytest.importorskip("trustme").CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(host).configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    server = serve(tls=context)
+    proxy = serve(lambda _: server.server_port)
+    monkeypatch.setenv("https_proxy", f"http://me:pass@127.0.0.1:{proxy.server_port}")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert (
+        run(design(3), msa.backend_openai_compatible(f"https://{host}/v1"), concurrency=1).response.count()
+        == 3
+    )
+    (tunnel,), headers = proxy.requests, server.requests[0].headers
+    assert (
+        tunnel.path == f"{host}:443"
+        and "Proxy-Authorization" in tunnel.headers
+        and KEY not in str(tunnel.headers)
+    )
+    assert (headers["Host"], headers["Authorization"], headers["Proxy-Authorization"]) == (host, sent, None)

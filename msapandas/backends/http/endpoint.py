@@ -31,6 +31,8 @@ class Endpoint:
         given = CaseInsensitiveDict(
             {name: _header(f"headers[{name!r}]", v) for name, v in (headers or {}).items()}
         )
+        if not all(re.fullmatch(r"[\w.-]+", str(name), re.ASCII) for name in given):
+            raise ValueError("headers won't work: a name may have only letters, digits and hyphens.")
         if base.auth:
             given.setdefault(
                 "Authorization", "Basic " + base64.b64encode(unquote(base.auth).encode()).decode()
@@ -49,6 +51,7 @@ class Endpoint:
         self.has_key = any(map(CREDENTIAL.search, given))
         given.setdefault("Content-Type", "application/json")
         given.setdefault("User-Agent", "msapandas")
+        given.pop("Content-Length", None)
         self.headers = dict(given)
 
         pairs = [*given.items(), *parse_qsl(base.query or "")]

@@ -3,8 +3,8 @@
 import json
 import math
 import time
-from collections.abc import Mapping
 from contextlib import suppress
+from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
@@ -19,7 +19,7 @@ NO_CREDIT = (
 )
 
 
-def read(status: int, headers: Mapping[str, str], data: bytes) -> tuple[str | None, dict[str, Any]]:
+def read(status: int, headers: Message, data: bytes) -> tuple[str | None, dict[str, Any]]:
     # A byte that is not UTF-8 becomes a surrogate, which the run keeps, escaped, in meta.
     text = data.decode("utf-8-sig", "surrogateescape")
     try:
@@ -80,7 +80,7 @@ def _meta(reply: dict[str, Any], choice: dict[str, Any], message: dict[str, Any]
     }
 
 
-def _refusal(status: int, headers: Mapping[str, str], error: Any, text: str) -> Failure:
+def _refusal(status: int, headers: Message, error: Any, text: str) -> Failure:
     fields = _first(error)
     code = fields.get("code")
     if status < 300 and str(code).isdecimal() and 400 <= int(str(code)) < 600:
@@ -109,7 +109,7 @@ def _retry(status: int, should_retry: str | None) -> Retry:
     )
 
 
-def _wait_hint(headers: Mapping[str, str], error: dict[str, Any]) -> float | None:
+def _wait_hint(headers: Message, error: dict[str, Any]) -> float | None:
     details = error.get("details")
     delays = (
         [str(_first(detail).get("retryDelay")) for detail in details] if isinstance(details, list) else []

@@ -1,8 +1,8 @@
 """One POST, bounded in time and size.
 
-`Session.post` spends most of its time reading the environment and preparing the request again. Here
-requests resolves proxies and certificates once, and its connection pool is then used directly. That also
-leaves out `.netrc` and redirects, either of which can send a key to the wrong place.
+`Session.post` spends most of its time preparing the same request again. Here requests resolves proxies and
+certificates once and lends the connections of its pool, each request is a single write, and `http.client`
+reads the reply. That also leaves out `.netrc` and redirects, which can send a key to the wrong place.
 """
 
 import http.client
@@ -11,12 +11,14 @@ import socket
 import ssl
 import time
 import weakref
-from collections.abc import Mapping
+import zlib
+from contextlib import suppress
+from email.message import Message
 from typing import Any
 
 import requests
-import urllib3
-from urllib3 import exceptions
+from urllib3.exceptions import HTTPError
+from urllib3.util import parse_url
 
 from msapandas.backends.http import failure
 from msapandas.backends.http.endpoint import Endpoint
@@ -24,11 +26,12 @@ from msapandas.backends.http.failure import Failure
 
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_IDLE_CONNECTIONS = 1024
+FIRST_CONNECT_S, CONNECT_S = 4, 20  # A wrong address may never answer, and should be reported soon.
 
 
 class Transport:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
-        self._endpoint, self._timeout = endpoint, timeout
+        self._where, self._timeout = endpoint.shown, timeout
         self._reached = False
         request = requests.Request("POST", endpoint.url).prepare()
         with requests.Session() as session:
@@ -37,78 +40,87 @@ class Transport:
         adapter: Any = requests.adapters.HTTPAdapter(pool_maxsize=MAX_IDLE_CONNECTIONS)
         self._pool = adapter.get_connection_with_tls_context(request, verify, proxies)
         adapter.cert_verify(self._pool, endpoint.url, verify, None)
-        self._target = adapter.request_url(request, proxies)
-        connection = self._pool.ConnectionCls
-        self._pool.ConnectionCls = type(
-            connection.__name__, (connection,), {"response_class": _TimedResponse}
-        )
         weakref.finalize(self, self._pool.close)
 
-    def post(self, body: bytes) -> tuple[int, Mapping[str, str], bytes]:
+        url = parse_url(str(request.url))
+        self._tunnels = bool(self._pool.proxy) and url.scheme == "https"
+        headers = requests.structures.CaseInsensitiveDict({"Host": url.netloc, "Accept-Encoding": "identity"})
+        headers.update(endpoint.headers | ({} if self._tunnels else self._pool.proxy_headers))
+        lines = [f"POST {adapter.request_url(request, proxies)} HTTP/1.1"]
+        lines += [f"{name}: {value}" for name, value in headers.items()]
+        self._head = "\r\n".join([*lines, "Content-Length: "]).encode()
+
+    def post(self, body: bytes) -> tuple[int, Message, bytes]:
         """The reply's status, headers and body."""
+        deadline = time.monotonic() + self._timeout
+        connection, reusable = self._pool._get_conn(), False
         try:
-            reply = self._pool.urlopen(
-                "POST",
-                self._target,
-                body,
-                self._endpoint.headers,
-                retries=False,
-                redirect=False,
-                assert_same_host=False,
-                preload_content=False,
-                timeout=urllib3.Timeout(total=self._timeout, connect=None if self._reached else 4),
-            )
-            self._reached = True
-            data = reply.read(MAX_REPLY_BYTES + 1)
-        except (exceptions.HTTPError, OSError) as error:
-            raise self._failure(error) from None
+            if connection.is_closed:
+                self._connect(connection)
+            reply, data = self._exchange(_Timed(connection.sock, deadline), body)
+            reusable = reply.isclosed() and not reply.will_close
+            if reply.headers.get("Content-Encoding") == "gzip":  # Some gateways send it unasked.
+                data = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, MAX_REPLY_BYTES + 1)
+        except TimeoutError:
+            message = f"timed out: no whole reply from {self._where} within timeout={self._timeout:g} seconds"
+            raise Failure(message, failure.ONCE, timed_out=True) from None
+        except (OSError, ValueError, http.client.HTTPException, zlib.error) as error:
+            raise Failure(f"the connection to {self._where} broke ({error!r})", failure.TRANSIENT) from None
+        finally:
+            if not reusable:
+                connection.close()
+            self._pool._put_conn(connection)
         if len(data) > MAX_REPLY_BYTES:
-            reply.close()
             raise Failure(f"the reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB", failure.NEVER)
         return reply.status, reply.headers, data
 
-    def _failure(self, error: Exception) -> Failure:
-        where, cause = self._endpoint.shown, error.__cause__ or error
-        if isinstance(error, exceptions.ConnectTimeoutError | exceptions.ProxyError):
-            proxy = " through the proxy" if isinstance(error, exceptions.ProxyError) else ""
-            return Failure(
-                f"could not connect to {where}{proxy} ({cause}). Is the server running, and is base_url right?",
-                failure.TRANSIENT if self._reached else failure.UNREACHABLE,
-            )
-        if any(isinstance(part, exceptions.TimeoutError | TimeoutError) for part in (error, *error.args)):
-            message = f"timed out: no whole reply from {where} within timeout={self._timeout:g} seconds"
-            return Failure(message, failure.ONCE, timed_out=True)
-        if isinstance(error, exceptions.SSLError | ssl.SSLError) and not self._reached:
-            advice = "Is it https? Name a private certificate in REQUESTS_CA_BUNDLE."
-            return Failure(f"no secure connection to {where} ({cause}). {advice}", failure.ONCE)
-        return Failure(f"the connection to {where} broke ({cause})", failure.TRANSIENT)
+    def _connect(self, connection: Any) -> None:
+        connection.timeout = min(self._timeout, CONNECT_S if self._reached else FIRST_CONNECT_S)
+        try:
+            if self._tunnels:
+                self._pool._prepare_proxy(connection)
+            else:
+                connection.connect()
+        except (OSError, ValueError, HTTPError, http.client.HTTPException) as error:
+            via = " through the proxy" if self._pool.proxy else ""
+            message = f"could not connect to {self._where}{via} ({error.__cause__ or error}). "
+            if isinstance(error, ssl.SSLError | ValueError) and not self._reached:
+                advice = "Does it speak https? A private certificate must be named in REQUESTS_CA_BUNDLE."
+                raise Failure(message + advice, failure.ONCE) from None
+            retry = failure.TRANSIENT if self._reached else failure.UNREACHABLE
+            raise Failure(message + "Is the server running, and is base_url right?", retry) from None
+        self._reached = True
+
+    def _exchange(self, timed: Any, body: bytes) -> tuple[http.client.HTTPResponse, bytes]:
+        with suppress(BrokenPipeError, ConnectionResetError):  # A refusal may have come before the end.
+            timed.ready().sendall(b"%s%d\r\n\r\n%s" % (self._head, len(body), body))
+        reply = http.client.HTTPResponse(timed)
+        reply.begin()
+        data = reply.read(MAX_REPLY_BYTES + 1)
+        if reply.length and len(data) <= MAX_REPLY_BYTES:
+            raise http.client.IncompleteRead(data, reply.length)
+        return reply, data
 
 
-class _TimedResponse(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(sock, *args, **kwargs)
-        self.fp = io.BufferedReader(_TimedReader(sock, self.fp.detach()))
+class _Timed(io.RawIOBase):
+    """A socket with one deadline for all reads together, so that a dripping reply ends too."""
 
+    def __init__(self, sock: socket.socket, deadline: float) -> None:
+        self._socket, self._deadline = sock, deadline
 
-class _TimedReader(io.RawIOBase):
-    """Makes the socket's timeout cover all reads together, so that a dripping reply ends too."""
+    def ready(self) -> socket.socket:
+        left = self._deadline - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        if not 0 <= (self._socket.gettimeout() or 0) - left < 0.05:  # Setting it costs a system call.
+            self._socket.settimeout(left + 0.01)
+        return self._socket
 
-    def __init__(self, sock: socket.socket, raw: Any) -> None:
-        self._socket, self._raw = sock, raw
-        self._deadline: float | None = None
+    def makefile(self, mode: str) -> io.BufferedReader:
+        return io.BufferedReader(self)
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> Any:
-        if self._deadline is None:
-            self._deadline = time.monotonic() + (self._socket.gettimeout() or 0)
-        elif (left := self._deadline - time.monotonic()) > 0:
-            self._socket.settimeout(left)
-        else:
-            raise TimeoutError
-        return self._raw.readinto(buffer)
-
-    def close(self) -> None:
-        self._raw.close()
-        super().close()
+    def readinto(self, buffer: Any) -> int:
+        return self.ready().recv_into(buffer)
