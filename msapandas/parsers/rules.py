@@ -17,8 +17,12 @@ _ABSTAINING = re.compile(words.ABSTAINING)
 _SELF_DOUBT = re.compile(rf"\bi(?:'m| am| do| really)* ?(?:{words.ABSTAINING})")
 _ANNOUNCEMENT = re.compile(rf"(?:answer|verdict)(?: is\b|:)|(?:classification|sentiment|score|rating):|{BOX}")
 _FINAL_IN_WORDS = re.compile(rf"final (?:answer|verdict)(?: is\b|:)[:\s]*+(?!{BOX}|the final)")
+_WHOLE_ITEM = rf"(?:this(?: \w+)?|the (?:last |given )?(?:{'|'.join(words.WHOLE_ITEMS)}))"
+# "This review is", or "Based on the text, the sentiment of this review can be described as".
+_ITS_NOUN = rf"[^.!?\n]{{0,60}}\bthe (?:overall )?(?:{'|'.join(sorted(words.NOUNS))}) of "
 _WHOLE_ITEM_IS = re.compile(
-    rf"\s*+(?:it|this(?: \w+)?|the (?:{'|'.join(words.WHOLE_ITEMS)}))(?: is|'s) (?:\w+ly )?\"?"
+    rf"\s*+(?:it|(?:{_ITS_NOUN})?{_WHOLE_ITEM})"
+    r"(?: is|'s| appears to be| can be \w+ed as) (?:\w+ly )?\"?"
 )
 _FULL_STOP = re.compile(r'"?(?:[.!\n]|,? because )')
 _OPEN_WORDS = words.BREAKS | {"and", "or", "to", "the", "a", "an", "of", "we", "i", "with", "that"}
@@ -167,7 +171,8 @@ def _was_settled(winner: Mention, first: Mention, low: str) -> bool:
     if not first.heads_line:  # "Sentiment: positive" is a field wherever it stands.
         lead = low[first.sentence : first.start]
         complete = first.ends_clause or bool(SENTENCE_END.search(low, first.end))
-        return ":" in lead or (_opens(first, low) and complete and " of the " not in lead)
+        of_a_part = " of the " in lead and not _WHOLE_ITEM_IS.fullmatch(lead)
+        return ":" in lead or (_opens(first, low) and complete and not of_a_part)
     # "Positive: ..." and "(A) ..." may be the first stop on a tour of the options.
     line = low[first.end : first.end + REACH].partition("\n")[0].strip(CLOSERS + ".")
     return _opens(first, low) and not (line.startswith(":") or (line and low[first.start : first.end] == "a"))
