@@ -1,7 +1,5 @@
 """How much of a server's allowance a run uses with no tuning. Whole runs, from the first call."""
 
-import pandas as pd
-
 import msapandas as msa
 from benchmarks.server import serving
 from tests.studies import design, run
@@ -10,13 +8,11 @@ SECONDS = 40
 
 
 def measure(calls, **setup):
-    """The frame with `end`, in seconds from the first start; and the share of requests refused."""
+    """The frame, with the server's times of answering as `end`; and the share of requests refused."""
     with serving(**setup) as server:
         runs = run(design(round(calls)), msa.backend_openai_compatible(server["url"]))
-    start = pd.to_datetime(runs.timestamp)
     assert runs.error.isna().all()
-    runs["start"] = (start - start.min()).dt.total_seconds()
-    return runs.assign(end=runs.start + runs.latency_s), server["refused"] / (server["refused"] + len(runs))
+    return runs.assign(end=server["answered"]), server["refused"] / (server["refused"] + len(runs))
 
 
 def rate(runs, first, last):

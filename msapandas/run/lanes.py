@@ -13,7 +13,7 @@ from msapandas.columns import RESULTS
 from msapandas.run import remote
 from msapandas.run.call import IDENTITY, Call
 from msapandas.run.frame import cells
-from msapandas.run.options import Options
+from msapandas.run.options import MAX_CONCURRENCY, Options
 from msapandas.run.plan import Plan
 from msapandas.tables import Indices, to_frame, where
 
@@ -55,7 +55,7 @@ def lanes(plan: Plan, backends: Mapping[str, Ask], options: Options) -> list[Lan
             )
     width = 1 if options.rests_between_calls else options.concurrency
     if width is None and options.executor:
-        width = remote.capacity(options.executor)
+        width = min(remote.capacity(options.executor), MAX_CONCURRENCY)
     groups: dict[Flow, list[str]] = {}
     for model_id in backends:
         groups.setdefault(Fixed(width) if width else flows.get(model_id, Fixed(1)), []).append(model_id)

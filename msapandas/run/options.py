@@ -15,6 +15,7 @@ from msapandas.backends.base import Ask
 from msapandas.ids import as_id
 from msapandas.tables import Indices, Mask
 
+MAX_CONCURRENCY = 4096  # Each call in flight has a thread.
 FACTORIES = (backend_chatlas, backend_mock, backend_openai_compatible)
 
 
@@ -35,6 +36,8 @@ class Options:
         for name in ("concurrency", "max_consecutive_errors"):
             if getattr(self, name) is not None:
                 setattr(self, name, whole_number(name, getattr(self, name)))
+        if (self.concurrency or 0) > MAX_CONCURRENCY:
+            raise ValueError(f"concurrency={self.concurrency} won't work: give {MAX_CONCURRENCY:,} at most.")
         for name in ("resume", "retry_errors"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise TypeError(f"{name}={show(getattr(self, name))} won't work: give True or False.")

@@ -74,8 +74,7 @@ class Schedule:
         except Cancelled:
             pass
         except BaseException as error:
-            self._failure = self._failure or error
-            self._stop.requested = True
+            self._fail(error)
             if lane.in_callers_thread and self._stop.urgent:
                 raise
         finally:
@@ -127,7 +126,14 @@ class Schedule:
         self._summoned = True
         if self._idle:
             self._workers_wanted.notify()
-        else:
-            # A daemon, so that a call that hangs can't keep the interpreter from exiting.
-            work = self._context.copy().run
+            return
+        # A daemon, so that a call that hangs can't keep the interpreter from exiting.
+        work = self._context.copy().run
+        try:
             threading.Thread(target=work, args=[self._work], name="msapandas-call", daemon=True).start()
+        except RuntimeError as error:  # The system has no more threads.
+            self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        self._failure = self._failure or error
+        self._stop.requested = True

@@ -1,6 +1,7 @@
 import itertools
 import json
 import socket
+import sys
 import time
 from email.utils import formatdate
 
@@ -9,7 +10,7 @@ import pytest
 
 import msapandas as msa
 from tests.server import Reply, completion, refusal
-from tests.studies import design, run
+from tests.studies import design, run, start_python
 
 GEMINI = {"code": 429, "message": "Check your quota and billing.", "details": [{}, {"retryDelay": "0.3s"}]}
 
@@ -152,3 +153,17 @@ def test_an_endless_reply_ends_at_the_timeout(serve, hurried, reply):
 def test_a_reply_over_64_mb_is_an_error_row(ask):
     row, requests = ask(Reply(itertools.repeat(b" " * 2**20)))
     assert "64 MB" in row.error and len(requests) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the number of open files")
+def test_connections_leave_the_store_some_files(serve, store):
+    code = """
+    import resource, sys
+    from tests.studies import *
+    resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+    runs = run(design(800), msa.backend_openai_compatible(sys.argv[1]), store=sys.argv[2])
+    print(runs.response.count())
+    """
+    server = serve(lambda _: time.sleep(0.1) or "x")
+    with start_python(code, server.url, store) as child:
+        assert child.stdout.read() == "800\n" and server.most_in_flight <= 48

@@ -37,6 +37,7 @@ class Waiting:
         ({"block": [1, "2"]}, "block="),
         ({"delay": -1}, "delay=-1"),
         ({"concurrency": 0}, "concurrency=0"),
+        ({"concurrency": 5000}, "4,096 at most"),
         ({"max_consecutive_errors": 0}, "max_consecutive_errors=0"),
         ({"resume": "no"}, "resume='no'"),
         ({"retry_errors": True}, "needs resume=True"),

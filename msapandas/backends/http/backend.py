@@ -11,7 +11,7 @@ from msapandas.backends.http import replies
 from msapandas.backends.http.endpoint import Endpoint
 from msapandas.backends.http.failure import Failure
 from msapandas.backends.http.throttle import Throttle
-from msapandas.backends.http.transport import Transport
+from msapandas.backends.http.transport import Transport, most_connections
 
 MAX_MESSAGE = 2000
 # Ollama gives each model every core, so two at once fight over them: 30 times slower on a CPU.
@@ -52,7 +52,8 @@ class ChatCompletions(ModelBackend):
         return {**self._fields, "deployment": self._endpoint.deployment, "system": self._system}
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
-        throttles = {model: Throttle(self._timeout, self._machine) for model in models.values()}
+        most = most_connections() // len(models)
+        throttles = {model: Throttle(self._timeout, self._machine, most) for model in models.values()}
         self._throttles.update(throttles)
         return {model_id: throttles[model] for model_id, model in models.items()}
 

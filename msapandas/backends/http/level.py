@@ -36,10 +36,10 @@ class Sample:
 class Level:
     """Takes the time as an argument and holds no lock, so it can be tested on a simulated clock."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, most: int = MOST) -> None:
         self.width = START
         self.queueing = False
-        self._timeout = timeout
+        self._timeout, self._most = timeout, max(min(most, MOST), START)
         self._settled = self._target = START  # They differ during a trial.
         self._sample = self._before = Sample(-math.inf)
         self._rest = 0  # Rounds to stay put before the next trial; it grows while trials change nothing.
@@ -89,7 +89,7 @@ class Level:
             step = 2 if self._rest > 1 or (self._in_order and width == START) else 4
             # Even if every extra call queues, none should wait as long as the timeout.
             safe = max(0.55 * self._timeout / math.exp(sample.latency), 1.2)
-            width = min(max(int(width * min(step, safe)), width + 1), MOST)
+            width = min(max(int(width * min(step, safe)), width + 1), self._most)
         if width == self._settled:
             self._rest = max(self._rest, 4)
         self._aim(width, now)

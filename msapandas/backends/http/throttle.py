@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from msapandas.backends.base import Attempt
 from msapandas.backends.http.failure import Failure
-from msapandas.backends.http.level import Level
+from msapandas.backends.http.level import MOST, Level
 from msapandas.backends.http.pace import Pace
 
 T = TypeVar("T")
@@ -19,9 +19,9 @@ NEW_OUTAGE_AFTER_S = 30
 
 
 class Throttle:
-    def __init__(self, timeout: float, machine: str | None) -> None:
+    def __init__(self, timeout: float, machine: str | None, most: int = MOST) -> None:
         self.machine = machine
-        self._level, self._pace = Level(timeout), Pace()
+        self._level, self._pace = Level(timeout, most), Pace()
         self._lock = threading.Lock()
         self._turnstile = threading.Lock()  # One thread watches the clock; the others queue behind it.
         self._jitter = random.Random()

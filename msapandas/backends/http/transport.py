@@ -7,6 +7,7 @@ reads the reply. That also leaves out `.netrc` and redirects, which can send a k
 
 import http.client
 import io
+import os
 import socket
 import ssl
 import time
@@ -27,6 +28,12 @@ from msapandas.backends.http.failure import Failure
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_IDLE_CONNECTIONS = 1024
 FIRST_CONNECT_S, CONNECT_S = 4, 20  # A wrong address may never answer, and should be reported soon.
+
+
+def most_connections() -> int:
+    """Each is an open file, of which macOS allows only 256, and the store needs some too."""
+    files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
+    return files * 3 // 4 if files > 0 else MAX_IDLE_CONNECTIONS
 
 
 class Transport:
