@@ -72,10 +72,11 @@ class MsaAccessor(ReadingMethods):
         Examples
         --------
         >>> items = pd.DataFrame({"item_id": ["a"], "text": ["Loved it."]})
-        >>> items.msa.design("Sentiment of: {text}", ["m1", "m2"], reps=1, order="fixed")
-           block  position item_id prompt_id model_id  rep                   prompt model
-        0      1         1       a        P1       m1    1  Sentiment of: Loved it.    m1
-        1      1         2       a        P1       m2    1  Sentiment of: Loved it.    m2
+        >>> design = items.msa.design("Sentiment of: {text}", ["m1", "m2"], reps=1, order="fixed")
+        >>> design[["item_id", "prompt_id", "model_id", "rep", "prompt"]]
+          item_id prompt_id model_id  rep                   prompt
+        0       a        P1       m1    1  Sentiment of: Loved it.
+        1       a        P1       m2    1  Sentiment of: Loved it.
         """
         calls = design(
             self._frame, prompts, models, reps=reps, blocks=blocks, order=order, seed=seed, item_id=item_id

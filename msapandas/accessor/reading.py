@@ -92,7 +92,8 @@ class ReadingMethods:
         Returns
         -------
         DataFrame
-            One row for each `item_id`, on which it merges with the items.
+            One row for each `item_id`, on which it merges with the items. A design's ids are text, so
+            items with numbers as ids need `.astype({"item_id": str})` first.
 
             - `consensus`: the most common label, or missing if there is a `tie`.
             - `share`: the share of the item's answers that gave it.

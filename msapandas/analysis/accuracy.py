@@ -60,14 +60,19 @@ def accuracy(frame: pd.DataFrame, reference: str, levels: Levels, numeric: bool)
 def _on_one_scale(scale: Scale, truth: Scale, reference: str) -> tuple[Ints, Ints]:
     joint = read_scale(pd.Series(scale.labels + truth.labels, dtype=object)).codes
     given, right = np.split(joint, [len(scale.labels)])
-    if not np.isin(given, right).any():
-        folded = [{str(label).strip().casefold() for label in side.labels} for side in (scale, truth)]
-        if min(len(given), len(right)) > 1 or folded[0] & folded[1]:
-            raise ValueError(
-                f"No value ({some(scale.labels)}) is spelled like any label in {reference!r} "
-                f"({some(truth.labels)}). Map one onto the other, pass numeric=True for measurements, or "
-                "list all the labels in levels if they really differ."
-            )
+    matched = np.isin(right, given)
+    folded = {str(label).strip().casefold() for label in scale.labels}
+    near = [
+        label
+        for label, ok in zip(truth.labels, matched, strict=True)
+        if not ok and str(label).strip().casefold() in folded
+    ]
+    if near or (not matched.any() and min(len(given), len(right)) > 1):
+        raise ValueError(
+            f"No value ({some(scale.labels)}) is spelled like the labels {some(near or truth.labels)} in "
+            f"{reference!r}. Map one onto the other, pass numeric=True for measurements, or list all the "
+            "labels in levels if they really differ."
+        )
     return np.append(given, -1)[scale.codes], np.append(right, -1)[truth.codes]
 
 

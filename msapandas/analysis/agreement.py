@@ -1,5 +1,7 @@
 """Krippendorff's alpha between replicates, prompts and models."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from msapandas.analysis.scale import Floats, Ints, Levels, smallest_step
 from msapandas.analysis.study import combine, mean_by, per_group, read_study, size
 
 METRICS = ("nominal", "ordinal", "interval")
+MANY_LABELS = 11  # More than a scale from 0 to 10 has.
 FIGURES = ["alpha", "lower", "upper", "agreement"]
 COUNTS = ["items", "pairs", "answers", "missing"]
 
@@ -20,6 +23,11 @@ def agreement(frame: pd.DataFrame, levels: Levels, metric: str | None) -> pd.Dat
     item, prompt, model, label = (
         part.codes[answered] for part in (study.item, study.prompt, study.model, scale)
     )
+    if metric is None and scale.numbers is not None and not scale.ordered and len(scale.labels) > MANY_LABELS:
+        logging.getLogger("msapandas").warning(
+            "agreement() counts any two different numbers as disagreeing. For measurements, pass "
+            "metric='interval'."
+        )
     scores = None
     if metric in ("ordinal", "interval") and len(scale.labels) > 2:  # With two labels, all metrics agree.
         scores = scale.measurements(f"metric={metric!r}")[answered]

@@ -75,7 +75,8 @@ def _readings(scale: Scale, generalize: bool) -> Floats:
     if scale.numbers is None:
         raise ValueError(
             f"gauge_rr() needs numbers or ordered labels, but found {some(scale.words())}. Pass levels=[...] "
-            "with the labels in scale order, or use .msa.agreement() if they have no order."
+            "with the labels in scale order, use .msa.agreement() if they have no order, or read numbers "
+            "from them with .msa.parse(msa.parse_number())."
         )
     return scale.measurements("gauge_rr()")
 

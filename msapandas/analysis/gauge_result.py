@@ -129,7 +129,7 @@ class GaugeResult:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each source's share of the variance, on `ax` or on a new figure, and return the Axes."""
-        title = f"Noise is {self.pct_study_var:.0f}% of the spread: {self._verdict()}"
+        title = f"Noise is {self.pct_study_var:.0f}% of the standard deviation: {self._verdict()}"
         if self._study_var is None:
             title = f"Undetermined. {self.notes[0]}"
         return plot_sources(self.components["pct_variance"].dropna(), self._meanings, title, ax)
@@ -171,7 +171,7 @@ class GaugeResult:
         (low, high), (lower, upper) = self.limits, self.interval
         scope = "these" if self._study_var.draws is None else "other"
         head += [
-            f"Noise is {self.pct_study_var:.1f}% of the spread in the answers (pct_study_var). "
+            f"Noise is {self.pct_study_var:.1f}% of the spread (SD) of the answers (pct_study_var). "
             f"Under {low:g}% is acceptable, and over {high:g}% unacceptable.",
             f"95% interval: {lower:.1f}% to {upper:.1f}%, for new items with {scope} prompts and models.",
         ]

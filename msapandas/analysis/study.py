@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale
-from msapandas.columns import require
+from msapandas.columns import KEY, require
 
 RUN_FIRST = (
     "Get answers with .msa.design(...).msa.run(...), read responses that you already have with "
@@ -35,7 +35,20 @@ class Study:
 def read_study(frame: pd.DataFrame, levels: Levels, method: str) -> Study:
     require(frame, ["item_id", "prompt_id", "model_id", "value"], method, RUN_FIRST)
     item, prompt, model = (read_factor(frame, name) for name in ("item_id", "prompt_id", "model_id"))
+    if "rep" in frame and "timestamp" in frame:
+        _refuse_copies(frame, combine(item.codes, prompt.codes, model.codes))
     return Study(item, prompt, model, read_scale(column(frame, "value"), levels))
+
+
+def _refuse_copies(frame: pd.DataFrame, cells: Ints) -> None:
+    """A copy of an answer would pass for a replicate that agrees."""
+    calls = frame.filter(["block", "rep", "timestamp"]).assign(cell=cells)
+    suspects = calls[calls.drop(columns="timestamp").duplicated(keep=False).to_numpy()]
+    if copies := int(suspects.dropna(subset="timestamp").duplicated().sum()):
+        raise ValueError(
+            f"{copies:,} rows are copies of other calls, as after joining a pilot to the full run. "
+            f"Drop them with .drop_duplicates({[name for name in KEY if name in frame]})."
+        )
 
 
 def column(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":

@@ -75,3 +75,22 @@ def test_real_studies(name, levels, varied):
     gauge = runs.msa.gauge_rr(levels=levels)
     assert gauge.verdict == "unacceptable" and gauge.reproducibility > gauge.repeatability
     assert runs.msa.accuracy(levels=levels)["answers"].sum() == runs["value"].count()
+
+
+def test_copies_of_calls_are_not_taken_for_replicates():
+    runs = study().assign(timestamp="2026-01-01T00:00:00.000Z")
+    with pytest.raises(ValueError, match="10 rows are copies"):
+        pd.concat([runs, runs.head(10)]).msa.agreement()
+
+
+def test_measurements_get_a_hint_about_the_metric(caplog):
+    study().msa.agreement(metric="interval")
+    assert not caplog.text
+    study().msa.agreement()
+    assert "metric='interval'" in caplog.text
+
+
+def test_a_reference_that_differs_only_in_case_is_refused():
+    runs = study(2, 1, 1, 1).assign(value=["hi", "lo"], reference=["Hi", "lo"])
+    with pytest.raises(ValueError, match="'Hi'"):
+        runs.msa.accuracy()
