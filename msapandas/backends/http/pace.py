@@ -71,7 +71,7 @@ class Pace:
         if now - self._cut_at > 2:
             self._best = max(self._best, kept_up)
         rate = CUT * ceiling
-        if now - self._calm_from < 3:
+        if now - self._calm_from < min(3, 0.7 * self._calm_s):  # Refused before it had begun to climb.
             rate = min(rate, max(DEEP_CUT * ceiling, kept_up))
         if self._rate == math.inf:
             self._calm_s = 1.5  # The first guess is made while the load is still rising.
