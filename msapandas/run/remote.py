@@ -15,7 +15,7 @@ from msapandas.text import describe, to_json
 
 # On a worker: the first copy of each backend that arrived, so that a model it has loaded, or a
 # connection it has opened, lasts from one call to the next.
-_KEPT: dict[str, Ask] = {}
+_KEPT: dict[tuple[str, int], Ask] = {}
 
 
 class Remote:
@@ -24,7 +24,7 @@ class Remote:
         self._run = uuid.uuid4().hex  # Also keeps Dask from answering with the result of an earlier run.
 
     def ask(self, backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
-        task = _Task(backend, f"{self._run}/{id(backend)}", row, stop)
+        task = _Task(backend, (self._run, id(backend)), row, stop)
         try:
             future = self._executor.submit(task.run)
             # Dask's futures let a running call be cancelled, which would lose its answer.
@@ -41,7 +41,7 @@ class Remote:
 
 
 class _Task:
-    def __init__(self, backend: Ask, name: str, row: dict[str, Any], stop: Stop) -> None:
+    def __init__(self, backend: Ask, name: tuple[str, int], row: dict[str, Any], stop: Stop) -> None:
         self._backend, self._name, self._row, self._stop = backend, name, row, stop
         self._origin = id(self), os.getpid()
 
@@ -50,7 +50,7 @@ class _Task:
             return ask(self._backend, self._row, self._stop)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal's Ctrl-C reaches a pool's workers too.
-        for name in [name for name in list(_KEPT) if name[:32] != self._name[:32]]:
+        for name in [name for name in list(_KEPT) if name[0] != self._name[0]]:  # Of earlier runs.
             _KEPT.pop(name, None)
         text, meta, error, latency = ask(_KEPT.setdefault(self._name, self._backend), self._row, self._stop)
         return text, json.loads(to_json(meta)), error, latency  # An odd value in meta might not pickle.
