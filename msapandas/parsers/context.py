@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msapandas.parsers import words
 from msapandas.parsers.lead import TOKEN, Lead, read_lead
-from msapandas.parsers.mentions import ANSWER, NAMED, STATED, Mention, Stance
+from msapandas.parsers.mentions import ANSWER, MENTIONED, NAMED, STATED, Mention, Stance
 from msapandas.parsers.text import BOX
 
 REACH = 240  # Characters looked at on each side, which keeps the work per mention constant.
@@ -26,11 +26,13 @@ _ENDORSED = re.compile(
 _DENIED = re.compile(
     r"[:?=-] ?\"?(?:no|false|none|0%?)(?= ?[,;\n}]|\.?$|\. )"
     rf"|(?:[:-] |\(|(?:is|are|was|seems|(?:would|can) be) )(?:{'|'.join(words.DENIALS)})\b"
-    rf"|(?:is|does|would|can) ?n[o']t\b|can't|的?(?:{words.UNSPACED_DENIALS})"
+    rf"|(?:is|does|would|can) ?n[o']t\b|can't|{words.UNMET}|的?(?:{words.UNSPACED_DENIALS})"
 )
 _DOUBTING = frozenset({"or", "if", "unless", "depending", "initially"})
 _LETTER_LEADS = words.LINKS - {"=", "are", "was", "equals"} | {"it", "think", "must", "not", "actually"}
 _CLAUSE_WORDS = words.VERBS | words.NEGATORS | words.BREAKS - {","} | {"both"}
+_NAME_THEN_OPTION = re.compile(r"\.?((?: (?!option)[\w-]++){1,5})(?:,? \(|, )(?:option \(?)?")
+_NOT_IN_NAMES = _CLAUSE_WORDS | words.FUNCTION_WORDS - {"of"}
 
 
 def judge(mentions: list[Mention], text: str, low: str) -> list[Mention]:
@@ -48,6 +50,7 @@ def _judge(mention: Mention, text: str, low: str) -> bool:
     lead = read_lead(low[max(0, mention.start - REACH) : mention.start])
     mention.stance, mention.rank, mention.sentence = lead.stance, lead.rank, mention.start - lead.length
     mention.link, mention.concluding, mention.heads_line = lead.link, lead.concluding, lead.heads_line
+    mention.owned = lead.owned
     rest = low[mention.end : mention.end + REACH].lstrip(CLOSERS)
     after: list[str] = []
     if rest not in ("", "."):
@@ -58,6 +61,8 @@ def _judge(mention: Mention, text: str, low: str) -> bool:
     if after and mention.stance == "affirmed":
         mention.stance = _stance_after(mention, lead, after, rest)
         mention.contrasted = not words.CONTRASTS.isdisjoint(after)
+        if mention.form != "option" and rest.startswith(words.DEFINING):  # "A score of 5 requires"
+            mention.stance, mention.rank = "doubted", MENTIONED
         if not mention.rank and (endorsed := _ENDORSED.match(rest)):
             mention.stance, mention.rank = "affirmed", ANSWER if endorsed[1] else NAMED
     if mention.form == "letter" and not mention.rank and not _names_option(mention, lead, text):
@@ -100,6 +105,8 @@ def _stance_after(mention: Mention, lead: Lead, after: list[str], rest: str) -> 
     # It describes the next word. "It is a positive review" is a verdict; "positive remarks" is not.
     if lead.link and (lead.link != ":" or (mention.rank and len(after) == 1)):
         return "affirmed"
+    if word == "one" and mention.rank:  # "I classify it as a positive one"
+        return "affirmed"
     return "affirmed" if word in words.NOUNS or word in words.WHOLE_ITEMS else "doubted"
 
 
@@ -115,4 +122,6 @@ def _are_listed(left: Mention, right: Mention, low: str) -> bool:
             return gap.strip(") ") in ("or", "and", "/")
         if _CLAUSE_WORDS.isdisjoint(TOKEN.findall(gap)) and not SENTENCE_END.search(gap):
             return True
+    if left.form == "letter" and right.ends_clause and (name := _NAME_THEN_OPTION.fullmatch(gap)):
+        return _NOT_IN_NAMES.isdisjoint(name[1].split()) or bool(_JOINER.fullmatch(gap))  # "B cells (D)"
     return bool(_JOINER.fullmatch(gap))

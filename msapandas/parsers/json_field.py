@@ -34,7 +34,10 @@ class FieldReader:
                 value = None if broken and answer is not _ABSENT else _ABSENT
             if value is _ABSENT:
                 continue
-            if answer is _ABSENT or _SUPERSEDING.search(text[previous_end : span.start].lower()):
+            before = text[previous_end : span.start]
+            if objects.is_supposed(before):  # It competes, but cannot win.
+                answer = answer if value == answer else None
+            elif answer is _ABSENT or _SUPERSEDING.search(before.lower()):
                 answer = value
             elif value != answer or isinstance(value, bool) != isinstance(answer, bool):
                 answer = None

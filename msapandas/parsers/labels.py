@@ -15,6 +15,7 @@ _NEXT_WORD = re.compile(r" ([^\W\d]+)")
 _PREVIOUS_WORD = re.compile(r"(\w+) $")
 _VARIABLE = re.compile(r"[(\[^']|\.\w| ?[=+*/^<>] ?[\d(a-z]\b| =| - \d?[a-z]\b(?! [a-z]{3})")
 _SCALE_TOP = re.compile(r"(?: ?/| out of) ?(\d{1,3})\b")
+_IDIOM = re.compile(words.IDIOMS)
 _EVERYDAY = ("a", "i", "no", "none")  # Labels that are also words which start a phrase.
 _AFTER_EVERYDAY = words.FUNCTION_WORDS - {"of", "to", "too", "here"} | {"i"}
 
@@ -72,8 +73,8 @@ class Labels:
             key = _SEPARATOR.sub(" ", key)
         value = self._levels.get(key, UNREADABLE)
         previous, following = low[start - 1 : start], low[end : end + 2]
-        if previous == "-" and low[start - 2 : start - 1].isalnum():
-            return None  # A compound: "non-pathogenic".
+        if (previous == "-" and low[start - 2 : start - 1].isalnum()) or _IDIOM.match(low, start):
+            return None  # A compound or a set phrase: "non-pathogenic", "a false positive".
         if following[:1] in ("-", "'") and following[1:].isalnum():
             # "I'm" and "no-brainer" hold no label, but "VUS-like" is a rival to any other.
             return Mention(UNREADABLE, start, end, "word") if len(key) > 2 else None
@@ -121,7 +122,7 @@ def _pattern(key: str) -> str:
 
 
 def _is_qualified(before: str) -> bool:
-    word = _PREVIOUS_WORD.search(before)
+    word = _PREVIOUS_WORD.search(before.removesuffix("to be "))
     if not word or word[1] in ("clearly", "definitely", "certainly"):
         return False
     return word[1].endswith("ly") or word[1] in ("very", "somewhat", "quite", "probable", "possible")

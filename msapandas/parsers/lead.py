@@ -21,6 +21,8 @@ _SKIPPED = words.FILLERS | words.OPTION_NOUNS | words.HEDGES - {"or"} | {"not", 
 _AFTER_SUBJECT = words.LINKS | words.NOUNS | words.FILLERS | words.VERBS
 _AFTER_SUBJECT |= {",", "(", "of", "for", "to", "in", "here", "should", "must", "will", "expressed"}
 _NEW_SUBJECT = words.BREAKS - {",", "therefore", "thus"} | {"as", "where", "when"}
+_QUOTED_SUBJECT = re.compile(r'(?<!\w)"\w[^"]*+"(?= (?:is|was|seems|appears)\b)')
+_UNOWNED = words.NOUNS | words.FILLERS | words.FUNCTION_WORDS | {"its", "total", "predicted"}
 
 
 class Lead(NamedTuple):
@@ -33,6 +35,7 @@ class Lead(NamedTuple):
     link: str  # The "is", ":" or "=" that leads to the candidate, if any.
     concluding: bool
     heads_line: bool
+    owned: bool  # Its noun may be someone else's, or a part's: "ClinVar classification".
 
 
 @lru_cache(maxsize=1024)  # A study's replies mostly open in the same few ways.
@@ -64,7 +67,9 @@ def read_lead(window: str) -> Lead:
         rank, stance = MENTIONED, "doubted" if stance == "affirmed" else stance
     heads_line = "\n" in gap or (not end and window[start - 1 : start] in ("", "\n"))
     concluding = not words.CONCLUDING.isdisjoint(tokens)
-    return Lead(stance, FINAL if boxed else rank, len(window) - start, tokens, link, concluding, heads_line)
+    owned = subject > 1 and tokens[subject - 2].isalnum() and tokens[subject - 2] not in _UNOWNED
+    rank = FINAL if boxed else rank
+    return Lead(stance, rank, len(window) - start, tokens, link, concluding, heads_line, owned)
 
 
 def noun_rank(qualifiers: tuple[str, ...], noun: str) -> int:
@@ -83,7 +88,7 @@ def _tokens(head: str, gap: str) -> tuple[str, ...]:
     head = _NEGATING.sub(" not", head).replace("answer's", "answer is")
     tokens = tuple(TOKEN.findall(head))
     if not words.NEGATORS.isdisjoint(tokens):
-        head = re.sub(r"\bnot,[^,]+,", "not", _NOT_NEGATING.sub("", head))
+        head = re.sub(r"\bnot,[^,]+,", "not", _NOT_NEGATING.sub("", _QUOTED_SUBJECT.sub("it", head)))
         tokens = tuple(TOKEN.findall(head))
     if not tokens or tokens[-1] in words.LINKS:
         return tokens
@@ -100,6 +105,8 @@ def _announcement(tokens: tuple[str, ...]) -> tuple[int, int]:
     if tokens[last] in words.LINKS:  # "The answer to this is"
         verb = last - (tokens[last] == ":" and tokens[last - 1] in words.LINKS)
         for at in range(last - 1, max(-1, last - 12) if tokens[verb] == ":" else -1, -1):
+            if tokens[verb - 1] == "there" or (tokens[at] in words.CONCESSIONS and tokens[verb - 1] != ","):
+                break  # The link has a subject of its own.
             if tokens[at] in words.NOUNS and tokens[at + 1] in _AFTER_SUBJECT:
                 return noun_rank(tokens[max(0, at - 2) : at], tokens[at]), at + 1
             if at < verb and tokens[at] in _NEW_SUBJECT:

@@ -35,6 +35,7 @@ class Mention:
     link: str = ""  # The "is", ":" or "=" that leads to it.
     concluding: bool = False  # Its sentence has "therefore" or the like.
     heads_line: bool = False
+    owned: bool = False  # Its noun has an owner: "ClinVar classification".
     ends_clause: bool = False
     contrasted: bool = False  # A "but" follows in its sentence.
 

@@ -34,13 +34,13 @@ _NOT_ANSWERS = rf"""(?mx:
   | (?<=[\w.])\ ?\[\d{{1,2}}\](?<!is\ \[\d\])
 )"""
 # A bracket straight after a number restates it: "5 km (3.1 miles)", "42 (6 × 7)".
-_GLOSS = re.compile(r"(\d%?(?: [a-z]++){0,2} )(\((?!or |maybe|perhaps|possibly)[^()\n]{1,60}\))")
+_GLOSS = re.compile(r"(\d%?(?: [^\W\d]++){0,2} )(\((?!or |maybe|perhaps|possibly)[^()\n]{1,60}\))")
 # A quick test that spares most replies the two patterns above.
 _MAY_HOLD_NOT_ANSWERS = re.compile(
     r"\d(?:%? ?(?:[-=(\]]|to|and|through|is|being|means)|[.)] |(?<=[a-z^-]\d))"
     r"|(?:of|step|question|item|part|statement|figure|table|version|possible) #?\d|scale"
 )
-_SIGN_WORD = re.compile(r"(^(?!-)|\bis |[:=] )((?:minus|negative|-) )(?=\d)")
+_SIGN_WORD = re.compile(r"(^(?!-)|\bis |= |: (?!-))((?:minus|negative|-) )(?=\d)")
 _UNIT = re.compile(r" ?%| ?°[cf]?| ([^\W\d]+)(?:/[a-z]+|\^\d)?")
 _OPERATOR_AFTER = re.compile(r"\)? ?(?:[-+*/×÷·x] ?[($]?\.?\d|[+*×÷^] ?[a-z(\\]|[π√^]|\\[a-z]|/ ?[(π\\])|\(")
 _OPERATOR_BEFORE = re.compile(r"(?:[\w)}] ?[+*/×÷·^]|[\d)] ?-|\d x|[√^]|[\w}^]\{|sqrt\(?|\w\() ?\(?$")
@@ -53,6 +53,8 @@ _NAME_ENDING = re.compile(r"[DGHPQ]|[A-DF-Z]+\d\w*")  # 3D, 5G, 2C19.
 _LIKE_MAGNITUDE = re.compile(r"ill?i[oóa]n|illiard|illones|(?:ten|hundred|thousand)ths?$")
 _SCALE_TOPS = (5, 10, 100)
 _SHORT_MAGNITUDES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
+# After these a number is a bound, the end of one in words, or behind a dash that may be its sign.
+_UNCLEAR_LEADS = ("up to ", ": - ", *(f"{word} and " for word in words.MAGNITUDES))
 _LETTER_UNITS = ("g", "m", "s", "h", "l", "L", "V", "W", "C", "F")
 
 
@@ -81,7 +83,7 @@ class Numerals:
         if not plain:
             return None
         value = float(plain[1].replace(",", "."))
-        if plain[2] and value > int(plain[2]):
+        if plain[2] and not 0 <= value <= int(plain[2]):
             return None
         return int(value) if value.is_integer() else value
 
@@ -106,7 +108,8 @@ class Numerals:
         if operand or value is UNREADABLE:
             return None if _WORKING.match(low, end) else Mention(UNREADABLE, start, end, "number")
         last_word = before.rstrip().rpartition(" ")[2]
-        if last_word in words.BOUNDS or last_word in ("minus", "negative") or before.endswith("up to "):
+        unclear = low.endswith(_UNCLEAR_LEADS, 0, start)
+        if unclear or last_word in words.BOUNDS or last_word in ("minus", "negative"):
             value = UNREADABLE
         if end == len(low):
             return Mention(value, start, end, "number")
@@ -176,6 +179,6 @@ def _is_magnitude(word: str | None, is_money: bool) -> bool:
 def _is_score(value: Fraction | float, top: float, match: re.Match[str]) -> bool:
     """Tell "4/5", a score, from "2/23", a fraction."""
     before = match.string[max(0, match.start() - 40) : match.start()]
-    if value > top or "probability" in before or "fraction" in before:
+    if value > top or match["sign"] == "-" or "probability" in before or "fraction" in before:
         return False
     return top in _SCALE_TOPS or bool(re.search(r"\b(?:scor|rat(?:e|ing)|grade|give)", before))

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from msapandas.parsers import words
 from msapandas.parsers.text import drop_reasoning
 
 _START = re.compile(r'\{\s*+"')
 # A string, a run of braces, or a sign that the object was abandoned: a fence, or prose at the margin.
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|\{++|\}++|```|\n(?=[A-Z])', re.DOTALL)
+_SUPPOSED = re.compile(rf"(?:{words.SUPPOSING})[^.!?\n]*+\s*+(?:```\w*+\s*+)?\[?$")
 
 
 class Span(NamedTuple):
@@ -57,6 +59,11 @@ def split(text: str) -> tuple[str, list[Span]]:
         return bare, [Span(0, len(bare), value)]
     text = drop_reasoning(text)
     return text, list(_spans(text))
+
+
+def is_supposed(before: str) -> bool:
+    """Say whether `before` leads up to an object that is only an illustration or an alternative."""
+    return len(before) > 7 and bool(_SUPPOSED.search(before[-200:].lower()))
 
 
 def _spans(text: str) -> Iterator[Span]:

@@ -46,11 +46,14 @@ class Reader:
         if not complete:
             return self._prose(text, cut_off=cut_off)
         edges = [0, *(edge for span in complete for edge in (span.start, span.end)), len(text)]
-        text = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        prose = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        text = "\n".join(prose)
         stated = commitment(text, self._finder, cut_off=cut_off) if text.strip() else None
         values = self._fields([span.value for span in complete])
         if stated and (stated.rank >= ANSWER or not values):
             return stated.value
+        if all(map(objects.is_supposed, prose[:-1])):
+            return None
         if stated and stated.rank >= NAMED:
             values.add(stated.value)
         return values.pop() if len(values) == 1 and spans[-1].value else None

@@ -25,6 +25,7 @@ _WHOLE_ITEM_IS = re.compile(
     r"(?: is|'s| appears to be| can be \w+ed as) (?:\w+ly )?\"?"
 )
 _FULL_STOP = re.compile(r'"?(?:[.!\n]|,? because )')
+_ASIDE = re.compile(r",? including (?=[$€£\d])|(?<!\d) in (?=(?:19|20)\d\d\b)")
 _OPEN_WORDS = words.BREAKS | {"and", "or", "to", "the", "a", "an", "of", "we", "i", "with", "that"}
 
 
@@ -102,7 +103,9 @@ def _strongest(live: list[Mention], low: str) -> Mention | None:
     rank = max([mention.rank for mention in live])
     top = [mention for mention in live if mention.rank == rank]
     if rank < NAMED:
-        if any(mention.value != live[-1].value for mention in top):
+        aside = rank and len(live) > 1 and live[-2] is top[-1] and _ASIDE.match(low, top[-1].end)
+        last = top[-1] if aside and aside.end() == live[-1].start else live[-1]
+        if any(mention.value != last.value for mention in top):
             return None
         return next((m for m in top if m.stance == "affirmed" and not _is_in_passing(m, low)), None)
     winner = top[-1]
@@ -125,26 +128,35 @@ def _is_withdrawn(winner: Mention, mentions: list[Mention], low: str) -> bool:
     if winner.rank <= STATED:
         if any(m.stance == "rejected" and m.value == winner.value for m in mentions):
             return True
-        if _ABSTAINING.search(low, max(0, low.rfind("\n\n", 0, winner.sentence))):
+        abstentions = _ABSTAINING.finditer(low, max(0, low.rfind("\n\n", 0, winner.sentence)))
+        if any(found.start() < winner.start or found.end() > winner.end for found in abstentions):
             return True
         if _ANNOUNCEMENT.search(low, 0, winner.sentence) or _ANNOUNCEMENT.search(low, winner.end):
             return True
     if len(low) - winner.end < 4:
         return False
     correction, last = CORRECTION.search(low, winner.end), mentions[-1]
+    borrowed = winner.owned and winner.rank == NAMED
     for later in mentions:
         if later.start > winner.start:
             corrected = correction is not None and 0 < later.start - correction.start() < REACH
             if later.value == winner.value:
                 if later.stance == "rejected" and (corrected or later.rank >= winner.rank):
                     return True
-            elif corrected and later.stance != "rejected":
+            elif (corrected and later.stance != "rejected") or (borrowed and _is_verdict(later, low)):
                 return True
     if winner.rank < ANSWER and last.link == "=" and last.value != winner.value:  # The working went on.
         return True
     if winner.form != "option" and _SELF_DOUBT.search(low, winner.end, winner.end + 40):
         return winner.rank < FINAL
     return bool(_FINAL_IN_WORDS.search(low, last.end))
+
+
+def _is_verdict(mention: Mention, low: str) -> bool:
+    """Say whether an affirmed candidate, with no unit, ends a sentence of prose."""
+    counts = mention.form == "number" and not low[mention.end - 1].isdigit()
+    is_prose = mention.link != ":" and bool(_FULL_STOP.match(low, mention.end) or mention.end == len(low))
+    return mention.stance == "affirmed" and is_prose and not counts
 
 
 def _breaks_off(text: str, last: Mention) -> bool:

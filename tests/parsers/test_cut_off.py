@@ -13,6 +13,7 @@ LABELS = [
             "The sentiment is positive. The reviewer",
             "Based on the text, the sentiment of the review is positive. The writer",
             "The sentiment of this review can be described as positive. They also",
+            "Based on the text, I would classify this review as a **positive** one. The writer states that",
             "Final answer: positive"],
         None: ["The first sentence is positive.", "It opens warmly. So far it is positive",
             "Positive: the food was", "Let's see. The sentiment of the opening is positive. The next",
