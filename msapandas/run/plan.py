@@ -34,7 +34,7 @@ class Plan:
         self.models = frames.models(calls.select(["model_id", "model"]).filter(self._selected))
         self.stored = store.read_to_append() if store else tables.SCHEMA.empty_table()
 
-        latest = np.flatnonzero(tables.is_latest(self.stored) & finished(self.stored))
+        latest = np.flatnonzero(tables.is_latest(self.stored))
         found = tables.lookup(calls, self.stored.select(KEY).take(latest), KEY)
         in_frame, in_store = finished(calls), found >= 0
         self.place_in_store: Indices = np.full(len(calls), -1)

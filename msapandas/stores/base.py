@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from msapandas.columns import STORED
 from msapandas.errors import StoreError
-from msapandas.tables import Row
+from msapandas.tables import Row, describe_call, finished
 
 SYNC_EVERY_S = 0.5
 
@@ -122,6 +122,11 @@ class Store(ABC):
             raise self.not_a_store(
                 "it has a prompt column, so it is a saved frame. Load it with pandas and run that frame with "
                 "resume=True and a new store, which takes over its answers"
+            )
+        if (emptied := ~finished(attempts)).any():
+            call = describe_call(attempts, int(emptied.argmax()))
+            raise self.damaged(
+                f"{call} has lost its answer, and would be paid for again if its row were deleted"
             )
         return attempts
 

@@ -38,8 +38,8 @@ def check_unaltered(path: Path, table: pa.Table, rewritten: Mask, *, crlf: bool)
             raise StoreError(
                 f"The store '{path}' was saved again by another program, and {how} (first at "
                 f"{describe_call(table, int(altered.argmax()))}). It was left as it is. Restore the "
-                "original, or accept it as it now reads, and ask again for any lost answer, with the store "
-                "from pd.read_csv(path, dtype=str, keep_default_na=False).to_parquet('accepted.parquet')."
+                "original, or accept it as it now reads, with the store from "
+                "pd.read_csv(path, dtype=str, keep_default_na=False).to_parquet('accepted.parquet')."
             )
 
 

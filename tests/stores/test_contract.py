@@ -181,6 +181,13 @@ def test_a_column_that_a_user_added_survives(store):
     assert len(backend.calls) == 1 and len(msa.read_runs(store)) == 3 and b"checked" in store.read_bytes()
 
 
+def test_an_answer_that_was_emptied_is_not_silently_bought_again(store):
+    run(design(), Counting(), store=store)
+    save(msa.read_runs(store).assign(response=None), store)
+    with pytest.raises(msa.StoreError, match="answer"):
+        run(design(), raising(SystemExit), store=store, resume=True)
+
+
 def test_damage_raises_and_is_left_alone(store):
     run(design(200), Counting(), store=store)
     data = bytearray(store.read_bytes())
