@@ -26,7 +26,7 @@ CASES = [
     ("gauge_rr", {}, 1_000_000, (2, 2, 1)),
     ("gauge_rr", {}, 1_000_000, (10, 5, 2)),
     ("gauge_rr", {}, 1_000_000, (20, 10, 1)),
-    ("agreement", {}, 1_000_000, (4, 3, 3)),
+    ("agreement", {"metric": "nominal"}, 1_000_000, (4, 3, 3)),
     ("agreement", {"metric": "interval"}, 1_000_000, (4, 3, 3)),
     ("accuracy", {"numeric": True}, 1_000_000, (4, 3, 3)),
     ("consensus", {"numeric": True}, 1_000_000, (4, 3, 3)),

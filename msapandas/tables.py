@@ -90,6 +90,12 @@ def group_codes(table: pa.Table, names: Iterable[str]) -> Indices:
     return pd.factorize(codes)[0]
 
 
+def distinct(table: pa.Table) -> list[dict[str, Any]]:
+    """The different rows, in the order of their `group_codes`."""
+    firsts = ~pd.Index(group_codes(table, table.column_names)).duplicated()
+    return list(table.filter(firsts).to_pylist())
+
+
 def lookup(rows: pa.Table, among: pa.Table, names: list[str]) -> Indices:
     """For each of `rows`, the place of a row in `among` that agrees with it on `names`, or -1."""
     if not len(rows) or not len(among):

@@ -46,6 +46,8 @@ def decompose(y: Floats, factors: dict[str, Ints]) -> Decomposition:
         variances[0] = (y[np.unique(item, return_index=True)[1]] - y[0]).var(ddof=1)
         return Decomposition(names, groups, variances, shifts, merged)
 
+    from threadpoolctl import threadpool_limits
+
     from msapandas.analysis.reml import fit  # It imports SciPy.
 
     fitted = names
@@ -58,7 +60,8 @@ def decompose(y: Floats, factors: dict[str, Ints]) -> Decomposition:
         rows = np.unique(cell, return_index=True)[1]
         y, sources = y[rows], {name: sources[name][rows] for name in fitted} | {"residual": cell[rows]}
         fitted.append(top)
-    result = fit(y, sources)
+    with threadpool_limits(1):  # On matrices this small, more threads only spin.
+        result = fit(y, sources)
     places = [names.index(name) for name in fitted]
     variances[places], shifts[:, places] = result.variances, result.shifts
     return Decomposition(names, groups, variances, shifts, merged, result.converged)

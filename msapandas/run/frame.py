@@ -18,6 +18,7 @@ from msapandas.tables import (
     Indices,
     Mask,
     describe_call,
+    distinct,
     finished,
     group_codes,
     restore_missing,
@@ -45,7 +46,7 @@ def read(frame: pd.DataFrame) -> pa.Table:
 
 def models(calls: pa.Table) -> dict[str, str]:
     """The name of the model behind each model_id."""
-    pairs = calls.group_by(["model_id", "model"], use_threads=False).aggregate([]).to_pylist()
+    pairs = distinct(calls)
     names = {pair["model_id"]: pair["model"] for pair in pairs}
     if len(names) < len(pairs):
         raise ValueError(
@@ -96,7 +97,15 @@ def prompt_hash(prompt: str) -> str:
 
 
 def prompt_hashes(frame: pd.DataFrame, places: Indices) -> pa.Array:
-    return pa.array(map(cache(prompt_hash), cells(frame["prompt"], places)), pa.large_string())
+    prompts = frame["prompt"]
+    if getattr(prompts.dtype, "storage", None) != "python":
+        return pa.array(map(cache(prompt_hash), cells(prompts, places)), pa.large_string())
+    # A design's rows share their strings, and addresses can be compared without visiting a million texts.
+    texts = np.asarray(prompts)
+    codes = pd.factorize(np.fromiter(map(id, texts), np.uintp, len(texts))[places])[0]
+    examples = np.zeros(codes.max(initial=-1) + 1, dtype=np.intp)
+    examples[codes] = places
+    return pa.array(map(prompt_hash, texts[examples]), pa.large_string()).take(codes)
 
 
 def _check_design(frame: pd.DataFrame) -> None:

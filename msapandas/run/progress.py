@@ -1,6 +1,7 @@
 """The progress bar and the closing line."""
 
 import sys
+from collections import defaultdict
 from typing import Any
 
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from msapandas.meta import cut_off, from_mock
 from msapandas.run.plan import Outcome
-from msapandas.tables import answered, to_frame, where
+from msapandas.tables import answered, distinct, to_frame, where
 
 
 class Progress:
@@ -61,11 +62,13 @@ def _closing_line(outcome: Outcome) -> str:
 
 
 def _snapshot_changes(results: pa.Table) -> list[str]:
-    found = pc.extract_regex(results["meta"], r'"model_snapshot":"(?P<name>[^"]+)"')
-    seen = pa.table({"model_id": results["model_id"], "name": pc.struct_field(found, "name")}).drop_null()
-    by_model = seen.group_by("model_id").aggregate([("name", "distinct")]).to_pylist()
+    fields = pc.extract_regex(results["meta"], r'"model_snapshot":"(?P<name>[^"]+)"')
+    seen = pa.table({"model_id": results["model_id"], "name": pc.struct_field(fields, "name")}).drop_null()
+    names = defaultdict(list)
+    for pair in distinct(seen):
+        names[pair["model_id"]].append(pair["name"])
     return [
-        f"Model {model['model_id']!r} changed snapshot during the study: {', '.join(sorted(names)[:5])}."
-        for model in by_model
-        if len(names := model["name_distinct"]) > 1
+        f"Model {model_id!r} changed snapshot during the study: {', '.join(sorted(found)[:5])}."
+        for model_id, found in names.items()
+        if len(found) > 1
     ]

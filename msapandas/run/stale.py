@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,7 +13,7 @@ from msapandas.meta import from_mock
 from msapandas.run import settings
 from msapandas.run.frame import cells, prompt_hashes
 from msapandas.run.plan import Plan
-from msapandas.tables import Indices, Mask, answered, describe_call, group_codes, lookup, where
+from msapandas.tables import Indices, Mask, answered, describe_call, distinct, group_codes, lookup, where
 
 CELL = ["item_id", "prompt_id", "model_id"]
 
@@ -72,15 +71,15 @@ def _check_settings(plan: Plan, answers: pa.Table, places: Indices, backends: Ma
     recorded = pc.struct_field(pc.extract_regex(answers["meta"], settings.PATTERN), "settings")
     columns = [answers["model_id"], recorded, from_mock(answers["meta"]), systems]
     cases = pa.table(columns, ["model_id", "settings", "mock", "system"])
-    codes, texts = group_codes(cases, cases.column_names), list(numbers)
-    for code, case in enumerate(cases.filter(~pd.Index(codes).duplicated()).to_pylist()):
+    texts = list(numbers)
+    for code, case in enumerate(distinct(cases)):
         if (backend := backends.get(case["model_id"])) is not None:
             then = json.loads(case["settings"] or "{}")
             now = settings.settings_of(backend, case["model_id"], texts[case["system"]])
             if case["system"] < 0:
                 then["system"] = now["system"] = None
             if changes := settings.differences(then, now, case["mock"], backend):
-                raise _stale(answers, codes == code, " and ".join(changes))
+                raise _stale(answers, group_codes(cases, cases.column_names) == code, " and ".join(changes))
 
 
 def _stale(answers: pa.Table, changed: Mask, what: str) -> ValueError:
