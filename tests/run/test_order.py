@@ -59,7 +59,7 @@ def test_ollama_gets_one_model_at_a_time(serve):
         return completion(system_fingerprint="fp_ollama")
 
     run(design(20, models=["a", "b"], order="random"), msa.backend_openai_compatible(serve(respond).url))
-    assert len(overlaps) == 40 and not any(overlaps[6:])
+    assert len(overlaps) == 40 and not any(overlaps)
 
 
 def test_delay_alone_is_a_rest_between_serial_calls(serve):

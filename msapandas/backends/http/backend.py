@@ -10,12 +10,11 @@ from msapandas.backends.base import ATTEMPT, Attempt, CallFailed, Flow, ModelBac
 from msapandas.backends.http import replies
 from msapandas.backends.http.endpoint import Endpoint
 from msapandas.backends.http.failure import Failure
+from msapandas.backends.http.ollama import Ollama
 from msapandas.backends.http.throttle import Throttle
 from msapandas.backends.http.transport import Transport, most_connections
 
 MAX_MESSAGE = 2000
-# Ollama gives each model every core, so two at once fight over them: 30 times slower on a CPU.
-OLLAMA_PORT, OLLAMA_FINGERPRINT = 11434, "fp_ollama"
 NOT_FIELDS = {
     "model": "name the models in design(models=)",
     "messages": "give the prompts to design(prompts=), and a system message as system=",
@@ -40,7 +39,7 @@ class ChatCompletions(ModelBackend):
         self._request_meta = _request_meta(self._fields) | {"timeout_s": timeout}
         self._transport = Transport(endpoint, timeout)
         self._throttles: dict[str, Throttle] = {}
-        self._machine = endpoint.shown if f":{OLLAMA_PORT}/" in endpoint.shown else None
+        self._ollama = Ollama(endpoint)
 
     def __repr__(self) -> str:
         return f"backend_openai_compatible({self._endpoint.secrets.from_reply(self._endpoint.shown)!r})"
@@ -52,8 +51,9 @@ class ChatCompletions(ModelBackend):
         return {**self._fields, "deployment": self._endpoint.deployment, "system": self._system}
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
+        self._ollama.run_starts()
         most = most_connections() // len(models)
-        throttles = {model: Throttle(self._timeout, self._machine, most) for model in models.values()}
+        throttles = {model: Throttle(self._timeout, self._ollama, most) for model in models.values()}
         self._throttles.update(throttles)
         return {model_id: throttles[model] for model_id, model in models.items()}
 
@@ -63,25 +63,24 @@ class ChatCompletions(ModelBackend):
             messages.insert(0, {"role": "system", "content": system})
         body = json.dumps({"model": model, "messages": messages, **self._fields}).encode()
         throttle = self._throttles.get(model) or self._throttles.setdefault(
-            model, Throttle(self._timeout, self._machine)
+            model, Throttle(self._timeout, self._ollama)
         )
         secrets = self._endpoint.secrets
         try:
-            text, meta = throttle.call(
-                lambda: replies.read(*self._transport.post(body)), ATTEMPT.get(Attempt(Stop()))
-            )
-            if meta["system_fingerprint"] == OLLAMA_FINGERPRINT and not self._machine:
-                self._take_turns()
+            text, meta = throttle.call(lambda: self._send(body), ATTEMPT.get(Attempt(Stop())))
             return {"text": secrets.from_reply(text), "meta": secrets.from_reply(meta) | self._request_meta}
         except Failure as failed:
             message = secrets.from_error(failed.message)[:MAX_MESSAGE] + self._advice(failed, model)
             meta = secrets.from_reply(failed.meta) | self._request_meta
         raise CallFailed(message, meta)  # Out here, it has no link to the failure, which may hold a key.
 
-    def _take_turns(self) -> None:
-        self._machine = self._endpoint.shown
-        for throttle in list(self._throttles.values()):
-            throttle.machine = self._machine
+    def _send(self, body: bytes) -> tuple[str | None, dict[str, Any]]:
+        meta: dict[str, Any] = {}
+        try:
+            text, meta = replies.read(*self._transport.post(body))
+        finally:
+            self._ollama.saw(meta.get("system_fingerprint"))
+        return text, meta
 
     def _advice(self, failed: Failure, model: str) -> str:
         if failed.status in (401, 403) and not self._endpoint.has_key:

@@ -25,6 +25,7 @@ class Endpoint:
         path = (base.path or "").rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         self.url = base._replace(auth=None, path=path, fragment=None).url
         self.shown = self.url.partition("?")[0]
+        self.is_local = _is_loopback(base.host)
         deployment = re.search("/openai/deployments/([^/]+)", path)
         self.deployment = deployment and deployment[1]
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from msapandas.backends.base import Attempt
 from msapandas.backends.http.failure import Failure
 from msapandas.backends.http.level import MOST, Level
+from msapandas.backends.http.ollama import Ollama
 from msapandas.backends.http.pace import Pace
 
 T = TypeVar("T")
@@ -19,8 +20,8 @@ NEW_OUTAGE_AFTER_S = 30
 
 
 class Throttle:
-    def __init__(self, timeout: float, machine: str | None, most: int = MOST) -> None:
-        self.machine = machine
+    def __init__(self, timeout: float, ollama: Ollama, most: int = MOST) -> None:
+        self._ollama = ollama
         self._level, self._pace = Level(timeout, most), Pace()
         self._lock = threading.Lock()
         self._turnstile = threading.Lock()  # One thread watches the clock; the others queue behind it.
@@ -33,6 +34,10 @@ class Throttle:
     @property
     def width(self) -> int:
         return self._level.width
+
+    @property
+    def machine(self) -> str | None:
+        return self._ollama.address()
 
     @property
     def held_back(self) -> bool:
