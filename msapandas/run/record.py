@@ -14,7 +14,7 @@ from msapandas.tables import Row, to_rows
 
 class Recorder:
     def __init__(self, store: Store | None, max_consecutive_errors: int | None) -> None:
-        self.made: list[tuple[int, Row]] = []
+        self.made: list[tuple[int, tuple[Any, ...]]] = []
         self._store, self._limit = store, max_consecutive_errors
         self._errors_in_a_row: Counter[str] = Counter()
         self._lock = threading.Lock()
@@ -33,7 +33,9 @@ class Recorder:
             self._write(Store.append, to_rows(rows.slice(start, 10_000)))
 
     def add(self, place: int, row: Row) -> None:
-        self.made.append((place, row))  # First, so that the frame has the answer even if the store fails.
+        # First, so that the frame has the answer even if the store fails. The garbage collector stops
+        # visiting a plain tuple, but never a named one.
+        self.made.append((place, tuple(row)))
         self._write(Store.append, [row])
         with self._lock:
             errors = self._errors_in_a_row[row.model_id] + 1 if row.error else 0
