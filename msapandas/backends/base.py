@@ -80,7 +80,7 @@ class Attempt:
         raise Cancelled
 
 
-ATTEMPT: ContextVar[Attempt] = ContextVar("msapandas_attempt")
+ATTEMPT: ContextVar[Attempt | None] = ContextVar("msapandas_attempt")
 
 
 def system_of(row: Mapping[str, Any] | None) -> str | None:

@@ -66,8 +66,9 @@ class ChatCompletions(ModelBackend):
             model, Throttle(self._timeout, self._ollama)
         )
         secrets = self._endpoint.secrets
+        attempt = ATTEMPT.get(None) or Attempt(Stop())  # A call outside a run has none.
         try:
-            text, meta = throttle.call(lambda: self._send(body), ATTEMPT.get(Attempt(Stop())))
+            text, meta = throttle.call(lambda: self._send(body), attempt)
             return {"text": secrets.from_reply(text), "meta": secrets.from_reply(meta) | self._request_meta}
         except Failure as failed:
             message = secrets.from_error(failed.message)[:MAX_MESSAGE] + self._advice(failed, model)
