@@ -99,6 +99,13 @@ def test_other_programs_read_it(store):
         assert ',1,1,"000","P1","m",1,"m",' in store.read_text() and pd.read_csv(store).shape == (4, 14)
 
 
+def test_duckdb_reads_a_parquet_store_exactly(tmp_path):
+    store = tmp_path / "runs.parquet"
+    run(design(len(AWKWARD)), echo(AWKWARD), store=store)
+    rows = pytest.importorskip("duckdb").read_parquet(str(store)).select("response").fetchall()
+    assert [text for (text,) in rows] == AWKWARD
+
+
 def test_each_row_can_be_read_before_the_next_call(store):
     calls = run(design(), lambda *_: str(len(msa.read_runs(store))), store=store)
     assert calls.response.tolist() == ["0", "1", "2", "3"]
