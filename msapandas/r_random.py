@@ -25,23 +25,23 @@ TERMS = _state_terms()
 TWISTS = [(*TERMS[i], *TERMS[i + 1], *term) for i, term in enumerate(TERMS[TWIST_OFFSET:])]
 
 
-def uniforms(seed: int) -> Iterator[float]:
-    """The first 227 values of `runif` after `set.seed(seed)`.
+def uniform(seed: int, skip: int = 0) -> float:
+    """`runif(1)` after `set.seed(seed)` and `skip` other draws, up to 226.
 
-    Each depends on three words of the state alone, which is far cheaper than seeding all 624.
+    Each of those depends on three words of the state alone, which is far cheaper than seeding all 624.
     """
-    for a0, c0, a1, c1, a2, c2 in TWISTS:
-        y = (a0 * seed + c0) & 0x80000000 | (a1 * seed + c1) & 0x7FFFFFFF
-        y = (a2 * seed + c2) & MASK ^ y >> 1 ^ (y & 1) * 0x9908B0DF
-        y ^= y >> 11
-        y ^= y << 7 & 0x9D2C5680
-        y ^= y << 15 & 0xEFC60000
-        yield (y ^ y >> 18) / 2**32
+    a0, c0, a1, c1, a2, c2 = TWISTS[skip]
+    y = (a0 * seed + c0) & 0x80000000 | (a1 * seed + c1) & 0x7FFFFFFF
+    y = (a2 * seed + c2) & MASK ^ y >> 1 ^ (0x9908B0DF if y & 1 else 0)
+    y ^= y >> 11
+    y ^= y << 7 & 0x9D2C5680
+    y ^= y << 15 & 0xEFC60000
+    return (y ^ y >> 18) * 2**-32
 
 
-def normal(draws: Iterator[float]) -> float:
-    """`rnorm(1)`, from the next two uniforms."""
-    return INVERSE_CDF((int(2**27 * next(draws)) + next(draws)) / 2**27)
+def normal(seed: int, skip: int = 0) -> float:
+    """`rnorm(1)`, likewise. It takes two draws."""
+    return INVERSE_CDF((2.0**27 * uniform(seed, skip) // 1 + uniform(seed, skip + 1)) / 2.0**27)
 
 
 def shuffles(seed: int, size: int) -> Iterator[npt.NDArray[np.int64]]:

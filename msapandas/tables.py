@@ -1,7 +1,7 @@
 """Calls and their results as Arrow tables, which stay exact and quick at millions of rows."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -13,35 +13,17 @@ from msapandas.columns import EMPTY_RESPONSE, KEY, NUMBERS, STORED, TEXT
 
 Indices: TypeAlias = npt.NDArray[np.intp]
 Mask: TypeAlias = npt.NDArray[np.bool_]
+Row: TypeAlias = tuple[Any, ...]  # One attempt at one call: a value for each of the STORED columns.
 
 SCHEMA = pa.schema([(name, NUMBERS.get(name, "large_string")) for name in STORED])
 
 
-class Row(NamedTuple):
-    """One attempt at one call, in the order of the stored columns."""
-
-    timestamp: str
-    block: int
-    position: int
-    item_id: str
-    prompt_id: str
-    model_id: str
-    rep: int
-    model: str
-    prompt_hash: str
-    response: str | None
-    value: str | None
-    latency_s: float
-    error: str | None
-    meta: str | None
-
-
-def from_rows(rows: Sequence[tuple[Any, ...]]) -> pa.Table:
+def from_rows(rows: Sequence[Row]) -> pa.Table:
     return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))
 
 
 def to_rows(table: pa.Table) -> list[Row]:
-    return list(map(Row, *(column.to_pylist() for column in table.columns)))
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

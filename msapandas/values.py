@@ -35,6 +35,12 @@ class Parsers:
             name: function(f"parse_by_prompt[{name!r}]", given, ("text",), FACTORIES) for name, given in pairs
         }
 
+    @property
+    def are_built_in(self) -> bool:
+        """If so, the same response always gives the same value."""
+        parsers = self._default, *self.by_prompt.values()
+        return all(type(parser).__module__.startswith("msapandas.") for parser in parsers)
+
     def read(self, prompt_id: str | None, response: str, cut_off: bool) -> tuple[str | None, str | None]:
         """The value as text, and the parser's exception if it raised one."""
         parser = self.by_prompt.get(prompt_id or "", self._default)

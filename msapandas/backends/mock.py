@@ -14,7 +14,7 @@ from msapandas.arguments import is_number, number, show, some, whole_number
 from msapandas.backends.base import Ask
 from msapandas.columns import KEY
 from msapandas.ids import as_id
-from msapandas.r_random import normal, uniforms
+from msapandas.r_random import normal, uniform
 from msapandas.text import is_missing
 
 MODULUS = 2147483647
@@ -70,7 +70,8 @@ def backend_mock(
         number("sd_model", sd_model),
         number("sd_rep", sd_rep),
         number("p_fail", p_fail, most=1),
-        (before, after),
+        before,
+        after,
         int(np.random.randint(MODULUS)) if seed is None else whole_number("seed", seed, least=-math.inf),
     )
 
@@ -84,29 +85,38 @@ class Mock:
     sd_model: float
     sd_rep: float
     p_fail: float
-    around: tuple[str, str] = field(repr=False)
+    before: str = field(repr=False)
+    after: str = field(repr=False)
     seed: int
 
     def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]:
-        parts = [*map(_step, map(row.get, KEY))]
-        item_id, prompt_id, model_id, state = parts[1][0], parts[2][0], parts[3][0], self.seed % MODULUS
-        for _, factor, addend in parts:
-            state = (state * factor + addend) % MODULUS
-        if item_id not in self.truth or "item_id" not in row:
-            raise LookupError(
-                f"truth has no value for item_id {row.get('item_id')!r}; it has {some(self.truth)}."
-            )
-        draws = uniforms(state)
-        if self.p_fail and next(draws) < self.p_fail:
-            return {"text": FAILURE, "meta": {"mock": True}}
-        latent = (
-            self.truth[item_id]
-            + self.sd_prompt * _effect(prompt_id, self.seed)
-            + self.sd_model * _effect(model_id, self.seed)
-            + self.sd_rep * normal(draws)
+        block, item, prompt_id, model_id, rep = map(row.get, KEY)
+        item_id, item_factor, item_addend = _step(item)
+        truth = self.truth.get(item_id)
+        if truth is None or "item_id" not in row:
+            raise LookupError(f"truth has no value for item_id {item!r}; it has {some(self.truth)}.")
+        start, factor, addend, prompt_effect, model_effect = _shared(
+            self.seed, block, prompt_id, model_id, rep
         )
+        state = ((start * item_factor + item_addend) * factor + addend) % MODULUS
+        if self.p_fail and uniform(state) < self.p_fail:
+            return {"text": FAILURE, "meta": {"mock": True}}
+        noise = normal(state, 1 if self.p_fail else 0)
+        latent = truth + self.sd_prompt * prompt_effect + self.sd_model * model_effect + self.sd_rep * noise
         answer = self.levels[bisect_right(self.thresholds, latent)] if self.levels else f"{latent:.3f}"
-        return {"text": str(answer).join(self.around), "meta": {"mock": True, "latent": latent}}
+        return {"text": f"{self.before}{answer!s}{self.after}", "meta": {"mock": True, "latent": latent}}
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def _shared(seed: int, block: object, *after_item: object) -> tuple[int, int, int, float, float]:
+    """What all items share: the state before the item's step, the steps after it as one, and two effects."""
+    _, factor, addend = _step(block)
+    start, factor, addend = (seed * factor + addend) % MODULUS, 1, 0
+    texts = []
+    for text, next_factor, next_addend in map(_step, after_item):
+        factor, addend = factor * next_factor % MODULUS, (addend * next_factor + next_addend) % MODULUS
+        texts.append(text)
+    return start, factor, addend, _effect(texts[0], seed), _effect(texts[1], seed)
 
 
 @lru_cache(maxsize=2**17, typed=True)
@@ -120,9 +130,8 @@ def _step(part: object) -> tuple[str, int, int]:
     return text, pow(131, len(octets), MODULUS), addend
 
 
-@lru_cache(maxsize=4096)
 def _effect(name: str, seed: int) -> float:
-    return normal(uniforms((7919 * sum(map(ord, name)) + seed) % MODULUS))
+    return normal((7919 * sum(map(ord, name)) + seed) % MODULUS)
 
 
 def _truths(truth: Any) -> dict[str, float]:

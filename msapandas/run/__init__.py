@@ -46,20 +46,20 @@ def _make_calls(
     recorder = Recorder(store, options.max_consecutive_errors)
     schedule = Schedule(
         lanes(plan, backends, options),
-        lambda call: recorder.add(call.place, caller.make(call)),
+        lambda call, started: recorder.add(call[0], caller.make(call[1], started)),
         stop,
         options,
     )
     with Interrupts(stop, lambda: schedule.in_flight) as interrupts:
         recorder.open()
-        progress = Progress(len(plan.pending), options.verbose)
+        progress = Progress(recorder.made, len(plan.pending), options.verbose)
         try:
             recorder.adopt(plan.to_store)
-            schedule.run(lambda: progress.update(len(recorder.made)))
+            schedule.run(progress.update)
         finally:
             interrupts.hold()
             try:
                 recorder.close()
             finally:
-                # A copy: after a second interrupt, abandoned calls may still be adding to the list.
+                # A copy: after a second interrupt, abandoned calls may still be adding rows.
                 progress.close(plan.fill(recorder.made.copy()))

@@ -24,10 +24,11 @@ def ask(backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
     try:
         returned = backend(row["prompt"], row["model"], row)
         latency = time.perf_counter() - attempt.started
-        return (*_unpack(returned), latency)
+        text, meta, problem = _unpack(returned)
+        return text, meta, problem, latency
     except Exception as error:
-        meta = error.meta if isinstance(error, CallFailed) else None
-        return None, meta or {}, describe(error), time.perf_counter() - attempt.started
+        kept = error.meta if isinstance(error, CallFailed) else None
+        return None, kept or {}, describe(error), time.perf_counter() - attempt.started
     finally:
         ATTEMPT.reset(token)
 

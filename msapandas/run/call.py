@@ -20,31 +20,22 @@ from msapandas.values import PARSER_ERROR, Parsers
 
 IDENTITY = [name for name in DESIGN if name != "prompt"]
 identity_of = itemgetter(*IDENTITY)
-
-
-class Call:
-    """A row of the design, and its place in the frame."""
-
-    __slots__ = ("place", "row", "started")
-    started: float
-
-    def __init__(self, place: int, row: dict[str, Any]) -> None:
-        self.place, self.row = place, row
+MILLISECONDS = [f".{n:03}Z" for n in range(1000)]
 
 
 class Caller:
     def __init__(
         self, backends: Mapping[str, Ask], parsers: Parsers, stop: Stop, executor: Executor | None
     ) -> None:
-        self._backends, self._parsers, self._stop = backends, parsers, stop
+        self._backends, self._stop = backends, stop
+        self._read = lru_cache(4096)(parsers.read) if parsers.are_built_in else parsers.read
         self._ask = Remote(executor).ask if executor else ask
         self._hash = lru_cache(2**17)(prompt_hash)
         self._settings = lru_cache(1024)(
             lambda model_id, system: settings.settings_of(backends[model_id], model_id, system)
         )
 
-    def make(self, call: Call) -> Row:
-        row = call.row
+    def make(self, row: dict[str, Any], started: float) -> Row:
         text, meta, error, latency = self._ask(self._backends[row["model_id"]], row.copy(), self._stop)
         response, value = text and storable(text), None
         if response != text:
@@ -52,15 +43,15 @@ class Caller:
         reason = meta.get("finish_reason")
         cut_off = isinstance(reason, str) and reason in CUT_OFF_REASONS
         if response and not error:
-            value, problem = self._parsers.read(row["prompt_id"], response, cut_off)
+            value, problem = self._read(row["prompt_id"], response, cut_off)
             if problem:
                 meta[PARSER_ERROR] = problem
             if used := self._settings(row["model_id"], system_of(row)):
                 meta[settings.FIELD] = used
         elif cut_off:
             error = f"{error}, having reached the token limit. Raise max_tokens."
-        fields = (
-            _timestamp(int(call.started * 1000)),
+        return (
+            _timestamp(started),
             *identity_of(row),
             self._hash(row["prompt"]),
             response,
@@ -69,9 +60,12 @@ class Caller:
             error,
             to_json(meta) if meta else None,
         )
-        return Row._make(fields)
+
+
+def _timestamp(time: float) -> str:
+    return _second(time // 1) + MILLISECONDS[int(time % 1 * 1000)]
 
 
 @lru_cache(1)
-def _timestamp(milliseconds: int) -> str:
-    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC).isoformat()[:19]}.{milliseconds % 1000:03}Z"
+def _second(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat()[:19]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +12,13 @@ import pyarrow.compute as pc
 from msapandas.backends.base import Ask, Flow, ModelBackend
 from msapandas.columns import RESULTS
 from msapandas.run import remote
-from msapandas.run.call import IDENTITY, Call
+from msapandas.run.call import IDENTITY
 from msapandas.run.frame import cells
 from msapandas.run.options import MAX_CONCURRENCY, Options
 from msapandas.run.plan import Plan
 from msapandas.tables import Indices, to_frame, where
+
+Call: TypeAlias = tuple[int, dict[str, Any]]  # A place in the frame, and the design's row there.
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,20 @@ class Fixed:
 class Lane:
     def __init__(self, calls: Iterator[Call], flow: Flow) -> None:
         self._calls, self.flow = calls, flow
-        self._advance()
+        self.next = next(calls, None)
         self.in_flight = 0
         self.in_callers_thread = flow == Fixed(1)
 
     def take(self) -> Call:
-        call = self.next
+        call, self.next = self.next, next(self._calls, None)
         assert call is not None
-        self._advance()
         self.in_flight += 1
         return call
 
-    def _advance(self) -> None:
-        self.next = next(self._calls, None)
-        if self.next:
-            self.order: tuple[int, int] = self.next.row["block"], self.next.row["position"]
+    def order(self) -> tuple[int, int]:
+        assert self.next is not None
+        _, row = self.next
+        return row["block"], row["position"]
 
 
 def lanes(plan: Plan, backends: Mapping[str, Ask], options: Options) -> list[Lane]:
@@ -76,4 +78,4 @@ def _calls(plan: Plan, places: Indices) -> Iterator[Call]:
         for name, column in columns.items()
     ]
     rows = map(dict, map(zip, repeat(list(columns)), zip(*values, strict=True)))
-    return map(Call, places, rows)
+    return zip(places.data, rows, strict=True)

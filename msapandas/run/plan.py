@@ -1,6 +1,6 @@
 """Which calls are already held, by the store or the frame, and which are still to be made."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from msapandas.columns import KEY
 from msapandas.run import frame as frames
 from msapandas.run.options import Options
 from msapandas.stores.base import Store
-from msapandas.tables import Indices, Mask, answered, describe_call, finished, where
+from msapandas.tables import Indices, Mask, Row, answered, describe_call, finished, where
 
 
 class Outcome(NamedTuple):
@@ -60,11 +60,11 @@ class Plan:
         order = [calls[name].to_numpy()[pending] for name in ("position", "block")]
         self.pending: Indices = pending[np.lexsort(order)]
 
-    def fill(self, made: list[tuple[int, tuple[Any, ...]]]) -> Outcome:
+    def fill(self, made: dict[int, Row]) -> Outcome:
         """Write the held results, and those `made` for each place, into the frame."""
         source, first = self._source.copy(), len(self.calls) + len(self.stored)
-        source[[place for place, _ in made]] = np.arange(first, first + len(made))
-        known = pa.concat_tables([self.calls, self.stored, tables.from_rows([row for _, row in made])])
+        source[np.fromiter(made, np.intp)] = np.arange(first, first + len(made))
+        known = pa.concat_tables([self.calls, self.stored, tables.from_rows(list(made.values()))])
         results = known.take(pa.array(source, mask=source < 0))
         frames.write(self.frame, results)
         resumed = int((self._selected & self._held).sum()) - int(self._held[self.pending].sum())

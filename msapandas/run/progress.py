@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Sized
 from typing import Any
 
 import pyarrow as pa
@@ -13,8 +14,8 @@ from msapandas.tables import answered, distinct, to_frame, where
 
 
 class Progress:
-    def __init__(self, total: int, verbose: bool) -> None:
-        self._verbose = verbose
+    def __init__(self, made: Sized, total: int, verbose: bool) -> None:
+        self._made, self._verbose = made, verbose
         self._bar: Any = None
         if verbose and total:
             from tqdm import tqdm
@@ -25,13 +26,13 @@ class Progress:
                 total=total, unit="call", file=stream, mininterval=0.25, miniters=1, smoothing=0.1
             )
 
-    def update(self, made: int) -> None:
+    def update(self) -> None:
         if self._bar is not None:
-            self._bar.update(made - self._bar.n)
+            self._bar.update(len(self._made) - self._bar.n)
 
     def close(self, outcome: Outcome) -> None:
         if self._bar is not None:
-            self.update(outcome.made)
+            self.update()
             self._bar.close()
         if self._verbose:
             line = _closing_line(outcome)

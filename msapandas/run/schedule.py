@@ -4,18 +4,18 @@ import contextvars
 import threading
 import time
 from collections.abc import Callable
-from operator import attrgetter
 
 from msapandas.backends.base import POLL_S, Cancelled, Stop
-from msapandas.run.call import Call
-from msapandas.run.lanes import Lane
+from msapandas.run.lanes import Call, Lane
 from msapandas.run.options import Options
 
 
 class Schedule:
     """A worker that finishes a call takes the next itself, so nothing is queued or handed over."""
 
-    def __init__(self, lanes: list[Lane], make: Callable[[Call], None], stop: Stop, options: Options) -> None:
+    def __init__(
+        self, lanes: list[Lane], make: Callable[[Call, float], None], stop: Stop, options: Options
+    ) -> None:
         self._lanes = self._open = [lane for lane in lanes if lane.next]
         self._make, self._stop, self._options = make, stop, options
         self._lock = threading.RLock()
@@ -68,9 +68,9 @@ class Schedule:
             fresh = False
             self._do(*taken)
 
-    def _do(self, lane: Lane, call: Call) -> None:
+    def _do(self, lane: Lane, call: Call, started: float) -> None:
         try:
-            self._make(call)
+            self._make(call, started)
         except Cancelled:
             pass
         except BaseException as error:
@@ -80,18 +80,17 @@ class Schedule:
         finally:
             with self._lock:
                 lane.in_flight -= 1
-                if self._options.rests_between_calls:
+                if self._options.delay and self._options.rests_between_calls:
                     self._not_before = time.monotonic() + self._options.delay
 
     def _over(self) -> bool:
         return self._stop.requested or not self._open
 
-    def _take(self, *, in_callers_thread: bool) -> tuple[Lane, Call] | None:
+    def _take(self, *, in_callers_thread: bool) -> tuple[Lane, Call, float] | None:
         """The next call, if this kind of thread may start it. Fetches a thread for the one after."""
         lane, taken = self._ready(), None
         if lane and lane.in_callers_thread == in_callers_thread:
-            taken = lane, lane.take()
-            taken[1].started = time.time()
+            taken = lane, lane.take(), time.time()
             if self._options.delay:
                 self._not_before = time.monotonic() + self._options.delay
                 self._caller_wanted.notify()
@@ -108,9 +107,11 @@ class Schedule:
         """The lane whose call comes next. It may pass lanes that are held back, within a block."""
         if self._over() or (self._not_before and time.monotonic() < self._not_before):
             return None
-        waiting = self._open if len(self._open) == 1 else sorted(self._open, key=attrgetter("order"))
+        waiting = self._open if len(self._open) == 1 else sorted(self._open, key=Lane.order)
         for lane in waiting:
-            if lane.order[0] > waiting[0].order[0] or (lane.flow.machine and self._machine_is_busy(lane)):
+            if lane is not waiting[0] and lane.order()[0] > waiting[0].order()[0]:
+                break
+            if lane.flow.machine and self._machine_is_busy(lane):
                 break
             if lane.in_flight < lane.flow.width:
                 return lane

@@ -3,8 +3,7 @@
 import os
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -28,7 +27,7 @@ class Store(ABC):
         self.columns = STORED  # After `read`, those of the file.
         self.resaved = False  # After `read`, whether another program has rewritten rows.
         self._lock = threading.Lock()
-        self._waiting: deque[Row] = deque()
+        self._waiting: list[Row] = []
         self._failure: Exception | None = None
         self._unsynced = False
         self._closing = threading.Event()
@@ -82,15 +81,16 @@ class Store(ABC):
         self._open()
         self._syncer.start()
 
-    def append(self, rows: Iterable[Row]) -> None:
+    def append(self, rows: list[Row]) -> None:
         """Return once `rows` are with the OS. Whichever thread has the lock writes for all that wait."""
         self._waiting.extend(rows)
         with self._lock:
             if self._failure:
                 raise self._failure
-            if self._waiting and not self._closing.is_set():
+            if (batch := self._waiting[:]) and not self._closing.is_set():
+                del self._waiting[: len(batch)]  # More may have come since.
                 try:
-                    self._write([self._waiting.popleft() for _ in range(len(self._waiting))])
+                    self._write(batch)
                 except Exception as error:
                     self._failure = error
                     raise
@@ -98,7 +98,7 @@ class Store(ABC):
 
     def close(self) -> None:
         try:
-            self.append(())
+            self.append([])
         finally:
             with self._lock:
                 self._closing.set()

@@ -141,9 +141,9 @@ class CsvStore(Store):
             raise
 
     def _write(self, rows: list[Row]) -> None:
-        # A file that was saved again may have more columns, or another order.
-        laid_out = rows if self.columns == STORED else [map(row._asdict().get, self.columns) for row in rows]
-        self._add("".join(map(csv_records.encode, laid_out)).encode())
+        if self.columns != STORED:  # A file that was saved again may have more columns, or another order.
+            rows = [tuple(map(dict(zip(STORED, row, strict=True)).get, self.columns)) for row in rows]
+        self._add("".join(map(csv_records.encode, rows)).encode())
 
     def _add(self, data: bytes) -> None:
         written = 0

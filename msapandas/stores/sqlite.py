@@ -21,8 +21,8 @@ TYPED = [
     for name, kind in TYPES.items()
 ]
 SELECT = f"SELECT {', '.join(TYPED)} FROM runs ORDER BY rowid"
-INSERT = f"INSERT INTO runs ({', '.join(STORED)}) VALUES "
 VALUES = f"({', '.join('?' * len(STORED))})"
+INSERT_ONE = f"INSERT INTO runs ({', '.join(STORED)}) VALUES {VALUES}"
 # With WAL a commit reaches the OS without waiting for the disk, and readers never block it. Each commit
 # writes a whole page, so small pages are quicker.
 PRAGMAS = ["page_size=2048", "journal_mode=WAL", "synchronous=NORMAL", "wal_autocheckpoint=10000"]
@@ -63,10 +63,13 @@ class SqliteStore(Store):
             raise OSError(str(error)) from None
 
     def _write(self, rows: list[Row]) -> None:
+        if len(rows) == 1:
+            self._database.execute(INSERT_ONE, rows[0])
+            return
         # One statement for many rows gives up the GIL once, where executemany would for each row.
         for start in range(0, len(rows), ROWS_PER_INSERT):
             batch = rows[start : start + ROWS_PER_INSERT]
-            self._database.execute(INSERT + ",".join([VALUES] * len(batch)), [*chain(*batch)])
+            self._database.execute(INSERT_ONE + f",{VALUES}" * (len(batch) - 1), [*chain(*batch)])
 
     def _sync(self) -> None:
         with suppress(FileNotFoundError):  # Some network file systems have no WAL; there each commit syncs.
