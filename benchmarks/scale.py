@@ -26,11 +26,11 @@ def timed(function, *arguments, **options):
 
 
 def steps(rows, folder):
-    items = pd.DataFrame({"text": [f"{n:09} " * 99 for n in range(rows // 10 + 1)]})
+    items = pd.DataFrame({"text": [f"{n:09} " * 99 for n in range(rows // 10 + 3)]})
     mock = msa.backend_mock({n: n % 3 - 1 for n in items.index}, LABELS, [-0.5, 0.5], seed=1)
     parser = msa.parse_choice(LABELS)
 
-    def design(items=items[:-1]):
+    def design(items=items[:-3]):
         return items.msa.design("Label it: {text}", ["a", "b"], reps=5)
 
     yield "design", timed(design)[0]
@@ -42,8 +42,13 @@ def steps(rows, folder):
         options = {"store": Path(folder, f"runs.{kind}"), "resume": True, "verbose": False}
         seconds, runs = timed(calls.copy().msa.run, mock, parser, **options)
         yield f"{kind}: mock, rows/s", rows / seconds
-        yield f"{kind}: resume, finished", timed(calls.copy().msa.run, mock, parser, **options)[0]
-        yield f"{kind}: resume, ten more calls", timed(design(items).msa.run, mock, parser, **options)[0]
+        resumes = {
+            "finished": [rows // 10] * 3,
+            "ten more calls": range(rows // 10 + 1, len(items) + 1),
+        }
+        for name, sizes in resumes.items():
+            times = [timed(design(items[:n]).msa.run, mock, parser, **options)[0] for n in sizes]
+            yield f"{kind}: resume, {name}", median(times)
     yield "summary", timed(runs.msa.summary)[0]
     yield "tidy", timed(runs.msa.tidy, levels=LABELS)[0]
     yield "parse", timed(runs.msa.parse, parser)[0]
@@ -56,7 +61,9 @@ def main():
     for rows in (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             figures[f"{rows:,}"] = dict(steps(rows, folder))
-    print(pd.DataFrame(figures).to_string(float_format="{:,.2f}".format))
+    table = pd.DataFrame(figures)
+    table["ratio"] = table.iloc[:, 1] / table.iloc[:, 0]
+    print(table.to_string(float_format="{:,.2f}".format))
 
 
 if __name__ == "__main__":

@@ -36,6 +36,11 @@ def where(condition: pa.ChunkedArray) -> Mask:
     return np.asarray(pc.fill_null(condition, False), dtype=bool)
 
 
+def keep(table: pa.Table, rows: Mask) -> pa.Table:
+    """`table.filter`, without its copy when that keeps every row."""
+    return table if rows.all() else table.filter(rows)
+
+
 def answered(table: pa.Table) -> Mask:
     return where(table["response"].is_valid()) & where(table["error"].is_null())
 
@@ -62,38 +67,49 @@ def restore_missing(table: pa.Table) -> pa.Table:
 
 
 def group_codes(table: pa.Table, names: Iterable[str]) -> Indices:
-    """A number for each row, counting from 0, that is shared by the rows that agree on `names`."""
-    codes, most = np.zeros(len(table), dtype=np.int64), 1
-    for name in names:
-        encoded = table[name].combine_chunks().dictionary_encode(null_encoding="encode")
-        if (most := most * len(encoded.dictionary)) >= 2**63:
-            codes, most = pd.factorize(codes)[0].astype(np.int64), len(table) * len(encoded.dictionary)
-        codes = codes * len(encoded.dictionary) + encoded.indices.to_numpy()
-    return pd.factorize(codes)[0]
+    """A number for each row, small enough to index by, that the rows which agree on `names` share."""
+    codes, most = np.zeros(len(table), dtype=np.intp), 1
+    for name in names if len(table) else ():
+        chunks = table[name].dictionary_encode(null_encoding="encode").chunks
+        codes *= len(chunks[-1].dictionary)
+        codes += np.concatenate([chunk.indices for chunk in chunks])
+        most *= len(chunks[-1].dictionary)
+        if most > 4 * len(table):  # A crossed design fills its grid, and is spared this slow step.
+            codes, seen = pd.factorize(codes)
+            most = len(seen)
+    return codes
 
 
 def distinct(table: pa.Table) -> list[dict[str, Any]]:
     """The different rows, in the order of their `group_codes`."""
-    firsts = ~pd.Index(group_codes(table, table.column_names)).duplicated()
-    return list(table.filter(firsts).to_pylist())
+    places = _last_places(group_codes(table, table.column_names), 0)
+    return list(table.take(places[places >= 0]).to_pylist())
 
 
-def lookup(rows: pa.Table, among: pa.Table, names: list[str]) -> Indices:
-    """For each of `rows`, the place of a row in `among` that agrees with it on `names`, or -1."""
+def lookup(rows: pa.Table, among: pa.Table, names: list[str], preferred: Mask | None = None) -> Indices:
+    """For each of `rows`, the place of the last row in `among` that agrees with it on `names`, or -1.
+
+    One that is `preferred` beats any that is not.
+    """
     if not len(rows) or not len(among):
         return np.full(len(rows), -1)
     codes = group_codes(pa.concat_tables([rows.select(names), among.select(names)]), names)
-    places = np.full(len(codes), -1)
-    places[codes[len(rows) :]] = np.arange(len(among))
-    return places[codes[: len(rows)]]
+    return _last_places(codes, len(rows), preferred)[codes[: len(rows)]]
 
 
 def is_latest(attempts: pa.Table) -> Mask:
     """Which attempts stand for their call: the last answer or, failing that, the last error."""
-    order = np.argsort(answered(attempts), kind="stable")
-    latest = np.zeros(len(attempts), dtype=bool)
-    latest[order] = ~pd.Index(group_codes(attempts, KEY)[order]).duplicated(keep="last")
-    return latest
+    codes = group_codes(attempts, KEY)
+    return np.asarray(_last_places(codes, 0, answered(attempts))[codes] == np.arange(len(codes)))
+
+
+def _last_places(codes: Indices, start: int, preferred: Mask | None = None) -> Indices:
+    """For each code, the last place in `codes[start:]` that has it, or -1."""
+    places = np.full(codes.max(initial=-1) + 1, -1)
+    places[codes[start:]] = np.arange(len(codes) - start)
+    if preferred is not None and not preferred.all():
+        places[codes[start:][preferred]] = np.flatnonzero(preferred)
+    return places
 
 
 def describe_call(table: pa.Table, place: int) -> str:

@@ -34,8 +34,9 @@ def read(frame: pd.DataFrame) -> pa.Table:
     """The frame's rows with the stored columns and types, whatever merging or saving made of them."""
     _check_design(frame)
     calls = restore_missing(pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA))
-    repeats = pd.Index(group_codes(calls, KEY)).duplicated()
-    if repeats.any():
+    codes = group_codes(calls, KEY)
+    if np.bincount(codes).max() > 1:
+        repeats = pd.Index(codes).duplicated()
         raise ValueError(
             f"The frame has duplicate calls, {repeats.sum()} in all, such as "
             f"{describe_call(calls, int(repeats.argmax()))}. Use .drop_duplicates({KEY}), or give the copies "
@@ -96,16 +97,16 @@ def prompt_hash(prompt: str) -> str:
     return hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()
 
 
-def prompt_hashes(frame: pd.DataFrame, places: Indices) -> pa.Array:
+def prompt_hashes(frame: pd.DataFrame, places: Indices) -> pa.DictionaryArray:
     prompts = frame["prompt"]
     if getattr(prompts.dtype, "storage", None) != "python":
-        return pa.array(map(cache(prompt_hash), cells(prompts, places)), pa.large_string())
+        return pa.array(map(cache(prompt_hash), cells(prompts, places)), "large_string").dictionary_encode()
     # A design's rows share their strings, and addresses can be compared without visiting a million texts.
     texts = np.asarray(prompts)
     codes = pd.factorize(np.fromiter(map(id, texts), np.uintp, len(texts))[places])[0]
     examples = np.zeros(codes.max(initial=-1) + 1, dtype=np.intp)
     examples[codes] = places
-    return pa.array(map(prompt_hash, texts[examples]), pa.large_string()).take(codes)
+    return pa.DictionaryArray.from_arrays(codes, pa.array(map(prompt_hash, texts[examples]), "large_string"))
 
 
 def _check_design(frame: pd.DataFrame) -> None:

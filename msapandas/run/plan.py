@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas import tables
-from msapandas.columns import KEY
+from msapandas.columns import KEY, RESULTS
 from msapandas.run import frame as frames
 from msapandas.run.options import Options
 from msapandas.stores.base import Store
@@ -31,14 +31,11 @@ class Plan:
         self.frame = frame
         self.calls = calls = frames.read(frame)
         self._selected = options.selects(calls["block"].to_numpy())
-        self.models = frames.models(calls.select(["model_id", "model"]).filter(self._selected))
+        self.models = frames.models(tables.keep(calls.select(["model_id", "model"]), self._selected))
         self.stored = store.read_to_append() if store else tables.SCHEMA.empty_table()
 
-        latest = np.flatnonzero(tables.is_latest(self.stored))
-        found = tables.lookup(calls, self.stored.select(KEY).take(latest), KEY)
-        in_frame, in_store = finished(calls), found >= 0
-        self.place_in_store: Indices = np.full(len(calls), -1)
-        self.place_in_store[in_store] = latest[found[in_store]]
+        self.place_in_store = tables.lookup(calls, self.stored, KEY, preferred=answered(self.stored))
+        in_frame, in_store = finished(calls), self.place_in_store >= 0
         self._held = in_frame | in_store
         if not options.resume:
             self._refuse_repeats(store, in_frame)
@@ -65,7 +62,7 @@ class Plan:
         source, first = self._source.copy(), len(self.calls) + len(self.stored)
         source[np.fromiter(made, np.intp)] = np.arange(first, first + len(made))
         known = pa.concat_tables([self.calls, self.stored, tables.from_rows(list(made.values()))])
-        results = known.take(pa.array(source, mask=source < 0))
+        results = known.select(["model_id", *RESULTS]).take(pa.array(source, mask=source < 0))
         frames.write(self.frame, results)
         resumed = int((self._selected & self._held).sum()) - int(self._held[self.pending].sum())
         return Outcome(results, self._selected, len(made), resumed)
@@ -81,7 +78,10 @@ class Plan:
             )
 
     def _refuse_two_answers(self, places: Indices) -> None:
-        ours, theirs = self.calls.take(places), self.stored.take(self.place_in_store[places])
+        if not len(places):
+            return
+        ours = self.calls.select([*KEY, "response", "timestamp"]).take(places)
+        theirs = self.stored.select(["response", "timestamp"]).take(self.place_in_store[places])
         differs = [where(pc.not_equal(ours[name], theirs[name])) for name in ("response", "timestamp")]
         if (both := differs[0] & differs[1]).any():
             raise ValueError(

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from msapandas.meta import cut_off, from_mock
 from msapandas.run.plan import Outcome
-from msapandas.tables import answered, distinct, to_frame, where
+from msapandas.tables import answered, distinct, keep, to_frame, where
 
 
 class Progress:
@@ -41,7 +41,7 @@ class Progress:
 
 
 def _closing_line(outcome: Outcome) -> str:
-    rows = outcome.results.filter(outcome.selected)
+    rows = keep(outcome.results, outcome.selected)
     answers, errors = answered(rows), rows["error"].drop_null()
     counts = {
         "made": outcome.made,

@@ -21,12 +21,16 @@ def check_ids(plan: Plan, *, resaved: bool) -> None:
     new = np.flatnonzero(plan.place_in_store < 0)
     if not unused.any() or not len(new):
         return
-    unused &= answered(plan.stored) | is_latest(plan.stored)  # An error that was retried is no sign.
-    suspect = [where(pc.match_substring_regex(plan.stored[name], NUMBER_DATE_OR_TRUTH)) for name in CELL]
-    stored = plan.stored.filter(unused & np.any(suspect, axis=0))
-    if not len(stored):
+    hashes = prompt_hashes(plan.frame, new)
+    unused &= where(pc.is_in(plan.stored["prompt_hash"], hashes.dictionary))
+    if not unused.any():
         return
-    lacking = plan.calls.select(KEY).take(new).append_column("prompt_hash", prompt_hashes(plan.frame, new))
+    unused &= answered(plan.stored) | is_latest(plan.stored)  # An error that was retried is no sign.
+    stored = plan.stored.select([*KEY, "prompt_hash"]).filter(unused)
+    stored = stored.filter(
+        np.any([where(pc.match_substring_regex(stored[name], NUMBER_DATE_OR_TRUTH)) for name in CELL], axis=0)
+    )
+    lacking = plan.calls.select(KEY).take(new).append_column("prompt_hash", hashes.dictionary_decode())
     # Two items can have the same text, so the ids must be equal as numbers too, unless another program has
     # saved the store: that can turn an id into anything, such as a date.
     ids = ["model_id"] if resaved else CELL

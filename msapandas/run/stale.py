@@ -13,7 +13,17 @@ from msapandas.meta import from_mock
 from msapandas.run import settings
 from msapandas.run.frame import cells, prompt_hashes
 from msapandas.run.plan import Plan
-from msapandas.tables import Indices, Mask, answered, describe_call, distinct, group_codes, lookup, where
+from msapandas.tables import (
+    Indices,
+    Mask,
+    answered,
+    describe_call,
+    distinct,
+    group_codes,
+    keep,
+    lookup,
+    where,
+)
 
 CELL = ["item_id", "prompt_id", "model_id"]
 
@@ -32,7 +42,7 @@ def check_same_study(plan: Plan, backends: Mapping[str, Ask]) -> None:
     for table, prompts, models in ((plan.stored, same_prompt, same_model), (plan.calls, own, own)):
         binding = answered(table) & (models >= 0) & where(table["prompt_hash"].is_valid())
         if binding.any():
-            answers = table.select([*KEY, "model", "prompt_hash", "meta"]).filter(binding)
+            answers = keep(table.select([*KEY, "model", "prompt_hash", "meta"]), binding)
             _check_models(plan, answers, models[binding])
             _check_prompts(plan, answers, prompts[binding])
             _check_settings(plan, answers, prompts[binding], backends)
@@ -40,7 +50,7 @@ def check_same_study(plan: Plan, backends: Mapping[str, Ask]) -> None:
 
 def _or_else(places: Indices, plan: Plan, names: list[str]) -> Indices:
     absent, places = places < 0, places.copy()
-    places[absent] = lookup(plan.stored.select(names).filter(absent), plan.calls, names)
+    places[absent] = lookup(keep(plan.stored.select(names), absent), plan.calls, names)
     return places
 
 
@@ -53,8 +63,11 @@ def _check_models(plan: Plan, answers: pa.Table, places: Indices) -> None:
 
 def _check_prompts(plan: Plan, answers: pa.Table, places: Indices) -> None:
     changed = places >= 0
-    now = prompt_hashes(plan.frame, places[changed])
-    changed[changed] = where(pc.not_equal(answers["prompt_hash"].filter(changed), now))
+    then = keep(answers.select(["prompt_hash"]), changed)
+    hashes = then.append_column("now", prompt_hashes(plan.frame, places[changed]))
+    # A few at a time, so that the shared hashes are never all written out.
+    differ = [pc.not_equal(*batch.columns) for batch in hashes.to_batches(2**14)]
+    changed[changed] = where(pa.chunked_array(differ, "bool"))
     if changed.any():
         what = "the prompt text (its template, the item's text, or which item has this id)"
         raise _stale(answers, changed, what)
@@ -72,14 +85,15 @@ def _check_settings(plan: Plan, answers: pa.Table, places: Indices, backends: Ma
     columns = [answers["model_id"], recorded, from_mock(answers["meta"]), systems]
     cases = pa.table(columns, ["model_id", "settings", "mock", "system"])
     texts = list(numbers)
-    for code, case in enumerate(distinct(cases)):
+    for number, case in enumerate(distinct(cases)):
         if (backend := backends.get(case["model_id"])) is not None:
             then = json.loads(case["settings"] or "{}")
             now = settings.settings_of(backend, case["model_id"], texts[case["system"]])
             if case["system"] < 0:
                 then["system"] = now["system"] = None
             if changes := settings.differences(then, now, case["mock"], backend):
-                raise _stale(answers, group_codes(cases, cases.column_names) == code, " and ".join(changes))
+                codes = group_codes(cases, cases.column_names)
+                raise _stale(answers, codes == np.unique(codes)[number], " and ".join(changes))
 
 
 def _stale(answers: pa.Table, changed: Mask, what: str) -> ValueError:

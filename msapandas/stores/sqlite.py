@@ -49,7 +49,7 @@ class SqliteStore(Store):
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise self.not_a_store("it is not a SQLite database") from None
             raise self.damaged(f"after row {sum(map(len, parts))}, {error}") from None
-        return conform(self, pa.concat_tables(parts).combine_chunks())
+        return conform(self, pa.concat_tables(parts))
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
