@@ -4,7 +4,7 @@ import msapandas as msa
 from benchmarks.server import serving
 from tests.studies import design, run
 
-SECONDS = 40
+SECONDS = 30
 
 
 def measure(calls, **setup):
@@ -20,7 +20,7 @@ def rate(runs, first, last):
 
 
 def rate_limits():
-    for counter in ("bucket", "sliding_window", "fixed_window"):
+    for counter in ("bucket", "small_bucket", "sliding_window", "fixed_window"):
         for hint in ("none", "exact", "seconds"):
             figures = []
             for limit in (20, 300):
@@ -32,10 +32,12 @@ def rate_limits():
 
 
 def changing_limit():
-    for hint in ("none", "seconds"):
-        runs, refused = measure(5200, latency=0.2, rate=100, halved=(20, 40), hint=hint)
+    for counter, hint in (("bucket", "none"), ("bucket", "seconds"), ("sliding_window", "seconds")):
+        runs, refused = measure(5200, latency=0.2, rate=100, halved=(20, 40), counter=counter, hint=hint)
         rates = ", ".join(f"{rate(runs, *span):.0f}" for span in ((10, 20), (25, 40), (50, 60)))
-        print(f"Limit 100, 50, 100, hint {hint}: {rates} calls/s, {refused:.1%} refused", flush=True)
+        print(
+            f"Limit 100, 50, 100, {counter}, hint {hint}: {rates} calls/s, {refused:.1%} refused", flush=True
+        )
 
 
 def one_slot():

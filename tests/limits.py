@@ -20,6 +20,10 @@ def bucket(limit, burst_s=1.0):
     return admit
 
 
+def small_bucket(limit):
+    return bucket(limit, burst_s=0.25)
+
+
 def sliding_window(limit):
     accepted = deque()
 

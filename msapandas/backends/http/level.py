@@ -9,8 +9,8 @@ import math
 
 START, MOST = 2, 256
 # The share of a rise in load that, when it shows up as latency, counts as a queue.
-QUEUEING, QUEUEING_IF_IN_ORDER = 0.65, 0.4
-SURE = 1.5  # Standard errors.
+QUEUEING, QUEUEING_IF_IN_ORDER = 0.55, 0.3
+SURE = 2  # Standard errors.
 
 
 class Sample:
@@ -30,7 +30,8 @@ class Sample:
 
     @property
     def squared_error(self) -> float:
-        return self._squares / max(self.count - 1, 1) / max(self.count, 1)
+        """A few answers may agree by chance, so some spread is assumed."""
+        return (self._squares + 0.3) / max(self.count - 1, 1) / max(self.count, 1)
 
 
 class Level:
@@ -78,17 +79,19 @@ class Level:
     def _try_another(self, now: float) -> None:
         sample, width = self._sample, self._settled
         self._quickest = min(self._quickest, self._before.latency)
-        slowed = sample.latency > self._quickest + math.log(1.8) and self._rest > 2
+        slowed = sample.latency > self._quickest + math.log(1.8) and self._rest > 0
         suspect = slowed or (self.queueing and self._in_order)
+        in_use = math.exp(sample.load) > width / (2 if self._rest else 8) - 1  # Or is there another limit?
         self._tried_down = suspect and width > START and not self._tried_down
         if self._tried_down:
             width = max(width // 2, START)
-        elif (
-            math.exp(sample.load) > width / (2 if self._rest else 8) - 1
-        ):  # Else something else limits the calls.
-            step = 2 if self._rest > 1 or (self._in_order and width == START) else 4
+        elif in_use:
+            latency = math.exp(sample.latency)
+            step = 2.0 if self._rest > 1 or (self._in_order and width == START) else 4.0
+            if not self._rest:  # With quick answers, too bold a step is soon over.
+                step = max(step, min(4 / latency, 6))
             # Even if every extra call queues, none should wait as long as the timeout.
-            safe = max(0.55 * self._timeout / math.exp(sample.latency), 1.2)
+            safe = max(0.55 * self._timeout / latency, 1.2)
             width = min(max(int(width * min(step, safe)), width + 1), self._most)
         if width == self._settled:
             self._rest = max(self._rest, 4)
@@ -97,7 +100,7 @@ class Level:
     def _judge(self, now: float) -> None:
         sample, going_up = self._sample, self._target > self._settled
         # The quickest answers come first, which flatters a short trial. That is only safe on the way up.
-        if sample.count < max(4, self._target * (0.4 if going_up else 3)):
+        if sample.count < max(3, self._target * (0.25 if going_up else 3)):
             return
         low, high = (self._before, sample) if going_up else (sample, self._before)
         planned = min(abs(math.log(self._target / self._settled)), math.log(2))
@@ -105,8 +108,7 @@ class Level:
         excess = high.latency - low.latency - share * max(high.load - low.load, planned)
         unsure = abs(excess) < SURE * math.sqrt(low.squared_error + high.squared_error)
         # A finding that goes against the order of the answers needs more of them.
-        expected = (excess > 0) == self._in_order
-        if unsure and sample.count < (24 if not expected else 8 if self._in_order else 0):
+        if unsure and (excess > 0) != self._in_order and sample.count < 24:
             return
         self.queueing = excess > 0
         if going_up and not self.queueing:
@@ -116,7 +118,7 @@ class Level:
         if not going_up and self.queueing:
             self._settled, self._rest, self._tried_down = self._target, 4, False
         else:
-            self._rest = min(max(2 * self._rest, 8 if self._in_order and self._settled == START else 1), 64)
+            self._rest = min(max(2 * self._rest, 16 if self._in_order and self._settled == START else 1), 64)
             if not going_up:
                 self._quickest = high.latency  # The server is slower at any width.
         self._aim(self._settled, now)

@@ -1,17 +1,25 @@
 """How many requests to send each second, once a server has refused some as too many.
 
-Refusals cut the rate to just under what the server was accepting. The rate stays there for a calm spell,
-then climbs ever faster, in case the limit has risen, until the next refusals. `benchmarks/limits.py`
-shows the effect of the constants.
+A refusal cuts the rate to just under the count that the server accepted in the last second. The rate stays
+there for a calm spell, then climbs ever faster, in case the limit has risen, until the next refusal.
+`benchmarks/limits.py` shows the effect of the constants.
 """
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import deque
 
-CUT, DEEP_CUT = 0.97, 0.92  # The deep one is for when the last cut was not enough.
-COSTLY_HINT_S = 0.25  # A longer pause loses more than sending a little too slowly does.
-FUTILE_CUTS = 6
+CUT, BURST = 0.985, 5  # Multiples of the count.
+ENOUGH = 10  # Accepted requests, to tell a rate from.
+SHORT_HINT_S = 0.25  # A refusal that asks for less can be ignored, if it is an odd one.
+COSTLY_HINT_S = 0.6  # A pause this long loses more than sending a little too slowly does.
+FUTILE_S = 7  # A real limit is found in fewer seconds of refusals.
+ODD_SHARE = 0.015  # A busy server refuses the odd request at any rate.
+
+
+class Times(deque[float]):
+    def between(self, start: float, end: float = math.inf) -> int:
+        return bisect_left(self, end) - bisect_left(self, start)
 
 
 class Pace:
@@ -19,26 +27,31 @@ class Pace:
 
     def __init__(self) -> None:
         self.active = False
-        self._accepted: deque[float] = deque(maxlen=4096)  # When requests that have not failed were sent.
-        self._refused: deque[float] = deque(maxlen=4096)
-        self._next = self._cut_at = self._calm_from = self._unpaced_until = -math.inf
+        self._accepted = Times(maxlen=4096)  # When requests that have not failed were sent.
+        self._refused = Times(maxlen=4096)
+        self._next = self._paused_until = self._cut_at = self._calm_from = -math.inf
         self._rate = math.inf
-        self._calm_s = 1.0
+        self._calm_s = self._climb = 0.0
+        self._counts: list[float] = []  # At each cut since the rate last climbed.
+        self._bad_seconds: set[int] = set()  # Since then, those with both refusals and answers.
         self._best = 0.0  # The highest rate that the server has kept up.
-        self._futile = 0
+        self._window = 0.0  # A count at which it refuses whatever the rate.
+        self._odd_share = ODD_SHARE
 
     def take_turn(self, now: float) -> float:
         """0 if a request may go now, else the seconds to wait before asking again."""
         if now < self._next:
             return self._next - now
         rate = self._rate_at(now)
+        if rate == math.inf and now < self._paused_until + 2:  # Those that waited must not all go at once.
+            rate = max(BURST * self._accepted.between(now - 1), 50)
         self.active = rate < math.inf
         self._next = max(self._next, now - 0.02) + 1 / rate  # A late waker does not lower the rate.
         return 0
 
     def pause(self, until: float) -> None:
         self.active = True
-        self._next = max(self._next, until)
+        self._next = self._paused_until = max(self._next, until)
 
     def sent(self, now: float) -> None:
         self._accepted.append(now)
@@ -50,46 +63,76 @@ class Pace:
     def refused(self, now: float, sent: float, hint: float) -> None:
         accepted = self._accepted
         self._refused.append(now)
-        end = bisect_left(accepted, sent)
-        if end < 10 or now < self._unpaced_until:
+        if end := bisect_left(accepted, sent):
+            gap = sent - accepted[end - 1]  # Waiting as long again doubles it with each refusal in a row.
+            self.pause(now + min(gap, max(gap / 20, 0.25)))
+            if gap < 1:
+                self._bad_seconds.add(int(now))
+        if end < ENOUGH or self._is_odd(now, hint):
             return
-        self.pause(now + min(sent - accepted[end - 1], 0.25))  # Doubles the gap with each refusal in a row.
-        since_cut = end - bisect_left(accepted, self._cut_at)
-        if since_cut < 3 or sent < max(self._cut_at + 0.3, self._calm_from):
+        if accepted.between(self._cut_at, sent) < 3 or sent < max(self._cut_at + 0.15, self._calm_from):
             # An outage, or an echo of the last cut: neither says anything new about the limit.
             self._calm_from = max(self._calm_from, now + hint)
             return
-        ceiling = max(end - bisect_left(accepted, sent - 1), 10 / max(sent - accepted[end - 10], 1))
-        if hint < COSTLY_HINT_S and self._refusals_after(now - 2) < max(2, 0.03 * ceiling):
-            return  # A busy server refuses the odd request at any rate.
-        sending = self._rate_at(sent)
-        just_paused = hint >= COSTLY_HINT_S and sent - self._calm_from < 1 and sending < math.inf
-        self._cut(now, hint, sending if just_paused else min(sending, ceiling), since_cut)
+        count = max(accepted.between(sent - 1, sent), ENOUGH / max(sent - accepted[end - ENOUGH], 1))
+        self._cut(now, sent, hint, count)
 
-    def _cut(self, now: float, hint: float, ceiling: float, accepted: int) -> None:
-        kept_up = accepted / (now - self._cut_at)
+    def _is_odd(self, now: float, hint: float) -> bool:
+        refusals, odd = self._refused.between(now - 2), self._odd_share * self._accepted.between(now - 2)
+        if self._odd_share > ODD_SHARE:
+            return refusals < 8 + odd
+        return hint < SHORT_HINT_S and refusals < max(odd, 2 if self._rate < math.inf else 4)
+
+    def _cut(self, now: float, sent: float, hint: float, count: float) -> None:
+        sending, costly = self._rate_at(sent), hint >= COSTLY_HINT_S
+        kept_up = self._accepted.between(self._cut_at, sent) / (now - self._cut_at)
         if now - self._cut_at > 2:
             self._best = max(self._best, kept_up)
-        rate = CUT * ceiling
-        if now - self._calm_from < min(3, 0.7 * self._calm_s):  # Refused before it had begun to climb.
-            rate = min(rate, max(DEEP_CUT * ceiling, kept_up))
-        if self._rate == math.inf:
-            self._calm_s = 1.5  # The first guess is made while the load is still rising.
+        if sending > self._rate or sending == math.inf:
+            self._counts.clear()
+            self._bad_seconds.clear()
+        if costly:
+            rate, sure = self._after_pause(sent, sending, count)
         else:
-            # Try for more less often where a refusal costs more, unless the limit has been higher.
-            pauses = min(hint, 1) * (3 if ceiling < 0.75 * self._best else 25)
-            self._calm_s = min(max(120 / ceiling, 2), 6) + pauses
-
-        # If going slower brings no fewer refusals, the rate is not their cause.
-        still_refused = accepted < 15 * self._refusals_after(self._cut_at)
-        self._futile = self._futile + (rate < DEEP_CUT * self._rate) if still_refused else 0
-        if self._futile >= FUTILE_CUTS:
-            rate, self._unpaced_until, self._futile = math.inf, now + 20, 0
+            rate, sure = CUT * min(sending, count), sending < math.inf
+            moving = self._counts and not _same(count, self._counts[-1])
+            if moving and self._refused.between(now - 1) > 3 + count / 20:
+                rate = min(rate, max(kept_up, rate / 2))  # The limit has fallen within the last second.
+        # Try for more less often where a refusal costs more, unless the limit has been higher.
+        self._calm_s = (3 + 27 * min(hint, 1)) * (1 if sure and count > 0.8 * self._best else 0.1)
+        self._climb, self._odd_share = 0.08 if costly else 0.13, ODD_SHARE
+        if sending < math.inf:
+            self._calm_s += min(85 / count, 6)  # Few calls leave room for few refusals.
+            self._counts.append(count)
         self._rate, self._cut_at, self._calm_from = rate, now, now + hint
+        if len(self._bad_seconds) >= FUTILE_S * (1 if hint < SHORT_HINT_S else 2):
+            # Going slower has not ended the refusals, so the rate is not their cause. Put up with them.
+            start = self._accepted[max(len(self._accepted) - 60, 0)]
+            self._odd_share += 2 * self._refused.between(start) / self._accepted.between(start)
+            self._rate = math.inf
+
+    def _after_pause(self, sent: float, sending: float, count: float) -> tuple[float, bool]:
+        """The next rate where each refusal costs a pause, and whether that rate is likely to be right.
+
+        A burst is the cheap way to measure: the server was going to take no more in that second anyway.
+        """
+        lasted, window = max(sent - self._calm_from, 0.001), self._window
+        if same := [seen for seen in (window, *self._counts[-3:]) if _same(count, seen)]:
+            self._window = min(count, *same) if window or lasted < 1 else 0
+            return CUT * min(sending, count, *same), True
+        self._window = 0
+        if window or sending == math.inf:
+            return BURST * count, False
+        if lasted < 1:
+            reached = max(self._accepted.between(self._calm_from, sent), 1) / lasted
+            return min(0.67 * min(sending, reached), BURST * count), False
+        # The sooner its saved-up tokens ran out, the further over the limit the rate was.
+        return min(sending * lasted / (lasted + 0.25), 0.935 * count), True
 
     def _rate_at(self, now: float) -> float:
-        progress = max(now - self._calm_from, 0) / self._calm_s
-        return self._rate * math.exp(0.05 * progress**6) if progress < 3 else math.inf
+        growth = self._climb * min(max(now - self._calm_from - self._calm_s, 0), 60) ** 2
+        return self._rate * math.exp(growth) if growth < 8 else math.inf
 
-    def _refusals_after(self, time: float) -> int:
-        return len(self._refused) - bisect_right(self._refused, time)
+
+def _same(count: float, other: float) -> bool:
+    return abs(count - other) <= 0.02 * count
