@@ -17,10 +17,10 @@ def show(value: object) -> str:
     return _SHORT.repr(value)
 
 
-def some(values: Iterable[object]) -> str:
+def some(values: Iterable[object], most: int = 5) -> str:
     """The first few of `values`, for a message."""
-    first = [show(value) for value in islice(values, 6)]
-    return ", ".join(first[:5]) + (", ..." if len(first) > 5 else "")
+    first = [show(value) for value in islice(values, most + 1)]
+    return ", ".join(first[:most]) + (", ..." if len(first) > most else "")
 
 
 def suggest(name: object, known: Iterable[object]) -> str:

@@ -13,8 +13,9 @@ from msapandas.analysis.intervals import (
     t_quantile,
     unseen_noise,
 )
-from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale, some
+from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale
 from msapandas.analysis.study import column, combine, per_group, read_study, setups, size
+from msapandas.arguments import some
 
 LABEL_FIGURES = ["accuracy", "accuracy_lower", "accuracy_upper", "kappa", "kappa_lower", "kappa_upper"]
 NUMBER_FIGURES = ["bias", "bias_lower", "bias_upper", "mae", "mae_lower", "mae_upper"]

@@ -8,11 +8,12 @@ import pandas as pd
 
 from msapandas.analysis.gauge_result import GaugeResult
 from msapandas.analysis.intervals import FEWEST_ITEMS, unseen_noise
-from msapandas.analysis.scale import Floats, Ints, Levels, Scale, smallest_step, some
+from msapandas.analysis.scale import Floats, Ints, Levels, Scale, smallest_step
 from msapandas.analysis.sources import decompose
 from msapandas.analysis.study import combine, mean_by, read_factor, read_study, varies
 from msapandas.analysis.study_var import StudyVar, pivot_draws
 from msapandas.analysis.wording import notes_on_design, notes_on_missing
+from msapandas.arguments import some
 
 FEW_RARE = 10
 

@@ -1,12 +1,14 @@
 """Reading a column of answers as labels or numbers."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from msapandas.arguments import some
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
@@ -84,12 +86,6 @@ def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
 def smallest_step(scores: Floats) -> float:
     """The least difference between two of `scores`, which must not all be equal."""
     return float(np.diff(np.unique(scores)).min())
-
-
-def some(values: Sequence[Any], most: int = 5) -> str:
-    """A few of `values`, for a message."""
-    shown = [text if len(text := repr(value)) <= 40 else text[:37] + "..." for value in values[:most]]
-    return ", ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
 def _checked(levels: Iterable[Any]) -> list[Any]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from msapandas.analysis.scale import some
 from msapandas.analysis.sources import Decomposition
 from msapandas.analysis.study import Study
+from msapandas.arguments import some
 
 MEANINGS = {
     "item": "real differences between items",

@@ -111,3 +111,12 @@ def test_a_frame_with_retyped_ids_does_not_double_the_store(store):
     runs = run(design(), Counting(), store=store)
     with pytest.raises(ValueError, match="retyped"):
         run(runs.astype({"item_id": int}), Counting(), store=store, resume=True)
+
+
+def test_one_changed_item_is_found_far_into_a_large_store(store):
+    texts = [f"item {n}" for n in range(20_000)]
+    answered = run(design(texts), Counting())
+    run(answered, Counting(), store=store, resume=True)
+    texts[19_000] = "reworded"
+    with pytest.raises(ValueError, match=r"prompt text .* item_id '19000'"):
+        run(design(texts, order="random"), Counting(), store=store, resume=True)

@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+import itertools
 import json
 import re
 import time
@@ -113,6 +114,11 @@ def test_values_are_text(parsed, text):
 def test_a_parser_that_fails_gives_no_value_and_no_error(parser):
     row = one("x", parser)
     assert row.response == "x" and row[["value", "error"]].isna().all()
+
+
+def test_a_users_parser_is_asked_for_every_row_even_if_the_responses_are_equal():
+    counter = itertools.count()
+    assert run(design(3), lambda *_: "same", lambda _: next(counter)).value.tolist() == ["0", "1", "2"]
 
 
 def test_a_parsers_exception_goes_into_meta():
