@@ -12,6 +12,7 @@ def measure(calls, **setup):
     with serving(**setup) as server:
         runs = run(design(round(calls)), msa.backend_openai_compatible(server["url"]))
     assert runs.error.isna().all()
+    runs.attrs["busy_s"] = server["busy"]
     return runs.assign(end=server["answered"]), server["refused"] / (server["refused"] + len(runs))
 
 
@@ -43,7 +44,7 @@ def changing_limit():
 def one_slot():
     for service in (0.1, 1):
         runs, _ = measure(SECONDS / service, latency=service, one_slot=True)
-        used, latency = len(runs) * service / runs.end.max(), runs.latency_s.median() / service
+        used, latency = runs.attrs["busy_s"] / runs.end.max(), runs.latency_s.median() / service
         print(
             f"One slot, {service} s a call: {used:.0%} used, median latency {latency:.1f} times that",
             flush=True,

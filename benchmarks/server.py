@@ -55,7 +55,7 @@ class Connection(asyncio.Protocol):
 class Model:
     def __init__(self, setup):
         self.setup, self.start, self.free_at, self.refused = setup, None, 0, 0
-        self.random, self.answered = random.Random(0), []
+        self.random, self.answered, self.busy = random.Random(0), [], 0
         self.admit = getattr(limits, setup.counter)(
             lambda now: setup.rate / (2 if setup.halved[0] < now - self.start < setup.halved[1] else 1)
         )
@@ -73,13 +73,14 @@ class Model:
         else:
             service = setup.latency * self.random.lognormvariate(-0.045, 0.3)
             self.free_at = (max(self.free_at, now) if setup.one_slot else now) + service
+            self.busy += service
             self.answered.append(self.free_at - self.start)
             asyncio.get_running_loop().call_later(self.free_at - now, reply, 200, ANSWER)
 
 
 @contextmanager
 def serving(**setup):
-    """Gives `{"url": ...}`, which after the block also has `refused` and the times `answered`."""
+    """Gives `{"url": ...}`, which after the block also has `refused`, the times `answered` and seconds `busy`."""
     command = [sys.executable, "-m", "benchmarks.server", json.dumps(asdict(Setup(**setup)))]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         facts = {"url": f"http://127.0.0.1:{int(process.stdout.readline())}/v1"}
@@ -94,7 +95,7 @@ async def main():
     )
     print(server.sockets[0].getsockname()[1], flush=True)
     await asyncio.to_thread(sys.stdin.read)
-    print(json.dumps({"refused": model.refused, "answered": model.answered}))
+    print(json.dumps({"refused": model.refused, "answered": model.answered, "busy": model.busy}))
 
 
 if __name__ == "__main__":
