@@ -80,7 +80,7 @@ class Model:
 
 @contextmanager
 def serving(**setup):
-    """Gives `{"url": ...}`, which after the block also has `refused`, the times `answered` and seconds `busy`."""
+    """Gives `{"url": ...}`, and after the block also `refused`, times `answered` and seconds `busy`."""
     command = [sys.executable, "-m", "benchmarks.server", json.dumps(asdict(Setup(**setup)))]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         facts = {"url": f"http://127.0.0.1:{int(process.stdout.readline())}/v1"}

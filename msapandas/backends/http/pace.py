@@ -14,6 +14,8 @@ ENOUGH = 10  # Accepted requests, to tell a rate from.
 SHORT_HINT_S = 0.25  # A refusal that asks for less can be ignored, if it is an odd one.
 COSTLY_HINT_S = 0.6  # A pause this long loses more than sending a little too slowly does.
 FUTILE_S = 7  # A real limit is found in fewer seconds of refusals.
+PUT_UP_S = 45  # How long refusals are then put up with.
+IDLE_S = 10
 ODD_SHARE = 0.015  # A busy server refuses the odd request at any rate.
 
 
@@ -29,7 +31,7 @@ class Pace:
         self.active = False
         self._accepted = Times(maxlen=4096)  # When requests that have not failed were sent.
         self._refused = Times(maxlen=4096)
-        self._next = self._paused_until = self._cut_at = self._calm_from = -math.inf
+        self._next = self._last_sent = self._paused_until = self._cut_at = self._calm_from = -math.inf
         self._rate = math.inf
         self._calm_s = self._climb = 0.0
         self._counts: list[float] = []  # At each cut since the rate last climbed.
@@ -54,6 +56,9 @@ class Pace:
         self._next = self._paused_until = max(self._next, until)
 
     def sent(self, now: float) -> None:
+        if now - max(self._last_sent + 1 / self._rate, self._paused_until) > IDLE_S:
+            self._accepted.clear()  # The gap was ours, and must not be taken for the server's.
+        self._last_sent = now
         self._accepted.append(now)
 
     def failed(self, sent: float) -> None:
@@ -78,6 +83,8 @@ class Pace:
         self._cut(now, sent, hint, count)
 
     def _is_odd(self, now: float, hint: float) -> bool:
+        if now - self._cut_at > PUT_UP_S:
+            self._odd_share = ODD_SHARE
         refusals, odd = self._refused.between(now - 2), self._odd_share * self._accepted.between(now - 2)
         if self._odd_share > ODD_SHARE:
             return refusals < 8 + odd
@@ -92,32 +99,33 @@ class Pace:
             self._counts.clear()
             self._bad_seconds.clear()
         if costly:
-            rate, sure = self._after_pause(sent, sending, count)
+            rate, sure = self._after_pause(sent, hint, sending, count)
         else:
             rate, sure = CUT * min(sending, count), sending < math.inf
             moving = self._counts and not _same(count, self._counts[-1])
             if moving and self._refused.between(now - 1) > 3 + count / 20:
                 rate = min(rate, max(kept_up, rate / 2))  # The limit has fallen within the last second.
         # Try for more less often where a refusal costs more, unless the limit has been higher.
-        self._calm_s = (3 + 27 * min(hint, 1)) * (1 if sure and count > 0.8 * self._best else 0.1)
+        self._calm_s = (3 + 27 * min(hint, 10)) * (1 if sure and count > 0.8 * self._best else 0.1)
         self._climb, self._odd_share = 0.08 if costly else 0.13, ODD_SHARE
         if sending < math.inf:
             self._calm_s += min(85 / count, 6)  # Few calls leave room for few refusals.
             self._counts.append(count)
         self._rate, self._cut_at, self._calm_from = rate, now, now + hint
-        if len(self._bad_seconds) >= FUTILE_S * (1 if hint < SHORT_HINT_S else 2):
-            # Going slower has not ended the refusals, so the rate is not their cause. Put up with them.
+        if hint <= 1 and len(self._bad_seconds) >= FUTILE_S * (1 if hint < SHORT_HINT_S else 2):
+            # Going slower has not ended the refusals, so the rate is not their cause.
             start = self._accepted[max(len(self._accepted) - 60, 0)]
             self._odd_share += 2 * self._refused.between(start) / self._accepted.between(start)
             self._rate = math.inf
 
-    def _after_pause(self, sent: float, sending: float, count: float) -> tuple[float, bool]:
+    def _after_pause(self, sent: float, hint: float, sending: float, count: float) -> tuple[float, bool]:
         """The next rate where each refusal costs a pause, and whether that rate is likely to be right.
 
         A burst is the cheap way to measure: the server was going to take no more in that second anyway.
         """
         lasted, window = max(sent - self._calm_from, 0.001), self._window
-        if same := [seen for seen in (window, *self._counts[-3:]) if _same(count, seen)]:
+        same = [seen for seen in (window, *self._counts[-3:]) if _same(count, seen)]
+        if same and count > 3:  # Smaller counts agree by chance.
             self._window = min(count, *same) if window or lasted < 1 else 0
             return CUT * min(sending, count, *same), True
         self._window = 0
@@ -127,7 +135,7 @@ class Pace:
             reached = max(self._accepted.between(self._calm_from, sent), 1) / lasted
             return min(0.67 * min(sending, reached), BURST * count), False
         # The sooner its saved-up tokens ran out, the further over the limit the rate was.
-        return min(sending * lasted / (lasted + 0.25), 0.935 * count), True
+        return min(sending * lasted / (lasted + math.sqrt(max(hint, 1)) / 4), 0.935 * count), True
 
     def _rate_at(self, now: float) -> float:
         growth = self._climb * min(max(now - self._calm_from - self._calm_s, 0), 60) ** 2
