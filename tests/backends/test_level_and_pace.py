@@ -26,6 +26,12 @@ def test_a_rate_limit_is_used_with_few_refusals(counter, hint, rate, seed):
     assert result.rate(start, 30) >= 0.9 * rate and result.refused_share <= 0.05
 
 
+@pytest.mark.parametrize(("rate", "latency", "seed"), [(20, 0.43, 162), (22, 0.46, 154), (22, 0.19, 18)])
+def test_two_small_bursts_of_a_like_size_are_not_taken_for_the_limit(rate, latency, seed):
+    admit = limits.small_bucket(lambda _: rate)
+    assert simulate(45, latency=latency, admit=admit, hint=math.ceil, seed=seed).rate(15, 45) >= 0.85 * rate
+
+
 @pytest.mark.parametrize("hint", HINTS)
 @pytest.mark.parametrize("counter", COUNTERS)
 def test_a_limit_is_followed_down_and_up(counter, hint):

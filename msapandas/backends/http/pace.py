@@ -125,7 +125,7 @@ class Pace:
         """
         lasted, window = max(sent - self._calm_from, 0.001), self._window
         same = [seen for seen in (window, *self._counts[-3:]) if _same(count, seen)]
-        if same and count > 3:  # Smaller counts agree by chance.
+        if same and count >= (4 if lasted >= 1 else ENOUGH):  # Smaller counts agree by chance.
             self._window = min(count, *same) if window or lasted < 1 else 0
             return CUT * min(sending, count, *same), True
         self._window = 0
