@@ -2,6 +2,7 @@
 
 import json
 import math
+from _json import encode_basestring, make_encoder
 from collections.abc import Mapping
 from datetime import date, time
 from enum import Enum
@@ -11,9 +12,18 @@ import numpy as np
 import pandas as pd
 
 MAX_DEPTH = 50
-_encode = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
-).encode
+# The encoder behind json.dumps, which would build it again for each row: a twelfth of a mock run's time.
+_encode = make_encoder(
+    markers=None,
+    default=json.JSONEncoder().default,
+    encoder=encode_basestring,
+    indent=None,
+    key_separator=":",
+    item_separator=",",
+    sort_keys=False,
+    skipkeys=False,
+    allow_nan=False,
+)
 
 
 def storable(text: str) -> str:
@@ -28,9 +38,9 @@ def is_missing(value: object) -> bool:
 def to_json(value: object) -> str:
     """Valid JSON for any value. NaN becomes null, and an object that JSON lacks becomes its text."""
     try:
-        text = _encode(value)
+        text = "".join(_encode(value, 0))
     except Exception:
-        text = _encode(_plain(value, ()))
+        text = "".join(_encode(_plain(value, ()), 0))
     # Surrogates occur only inside JSON strings, where Python's escape for them is JSON's too.
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
