@@ -32,6 +32,16 @@ def rate_limits():
             print(f"{counter:15}hint {hint:8}", "; ".join(figures), flush=True)
 
 
+def small_bucket_for_longer():
+    for limit in (20, 300):
+        runs, refused = measure(limit * 120, latency=0.2, rate=limit, counter="small_bucket", hint="seconds")
+        used = len(runs) / runs.end.max() / limit
+        print(
+            f"small_bucket, hint seconds, 120 s, {limit}/s: {used:.0%} used, {refused:.1%} refused",
+            flush=True,
+        )
+
+
 def changing_limit():
     for counter, hint in (("bucket", "none"), ("bucket", "seconds"), ("sliding_window", "seconds")):
         runs, refused = measure(5200, latency=0.2, rate=100, halved=(20, 40), counter=counter, hint=hint)
@@ -60,5 +70,5 @@ def no_limit():
 
 
 if __name__ == "__main__":
-    for part in (no_limit, one_slot, changing_limit, rate_limits):
+    for part in (no_limit, one_slot, changing_limit, rate_limits, small_bucket_for_longer):
         part()
