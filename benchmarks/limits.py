@@ -20,26 +20,19 @@ def rate(runs, first, last):
     return runs.end.between(first, last).sum() / (last - first)
 
 
+def steady_limit(counter, hint, seconds=SECONDS):
+    figures = []
+    for limit in (20, 300):
+        runs, refused = measure(limit * seconds, latency=0.2, rate=limit, counter=counter, hint=hint)
+        figures.append(f"{limit}/s: {len(runs) / runs.end.max() / limit:.0%} used, {refused:.1%} refused")
+    print(f"{counter:15}hint {hint:8}{seconds:4} s ", "; ".join(figures), flush=True)
+
+
 def rate_limits():
     for counter in ("bucket", "small_bucket", "sliding_window", "fixed_window"):
         for hint in ("none", "exact", "seconds"):
-            figures = []
-            for limit in (20, 300):
-                runs, refused = measure(limit * SECONDS, latency=0.2, rate=limit, counter=counter, hint=hint)
-                figures.append(
-                    f"{limit}/s: {len(runs) / runs.end.max() / limit:.0%} used, {refused:.1%} refused"
-                )
-            print(f"{counter:15}hint {hint:8}", "; ".join(figures), flush=True)
-
-
-def small_bucket_for_longer():
-    for limit in (20, 300):
-        runs, refused = measure(limit * 120, latency=0.2, rate=limit, counter="small_bucket", hint="seconds")
-        used = len(runs) / runs.end.max() / limit
-        print(
-            f"small_bucket, hint seconds, 120 s, {limit}/s: {used:.0%} used, {refused:.1%} refused",
-            flush=True,
-        )
+            steady_limit(counter, hint)
+    steady_limit("small_bucket", "seconds", seconds=120)
 
 
 def changing_limit():
@@ -70,5 +63,5 @@ def no_limit():
 
 
 if __name__ == "__main__":
-    for part in (no_limit, one_slot, changing_limit, rate_limits, small_bucket_for_longer):
+    for part in (no_limit, one_slot, changing_limit, rate_limits):
         part()
