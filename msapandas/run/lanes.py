@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,10 +12,10 @@ from msapandas.backends.base import Ask, Flow, ModelBackend
 from msapandas.columns import RESULTS
 from msapandas.run import remote
 from msapandas.run.call import IDENTITY
-from msapandas.run.frame import cells
+from msapandas.run.frame import CHUNK, cells
 from msapandas.run.options import MAX_CONCURRENCY, Options
 from msapandas.run.plan import Plan
-from msapandas.tables import Indices, to_frame, where
+from msapandas.tables import Indices, where
 
 Call: TypeAlias = tuple[int, dict[str, Any]]  # A place in the frame, and the design's row there.
 
@@ -72,10 +71,11 @@ def _calls(plan: Plan, places: Indices) -> Iterator[Call]:
     """Rows are built as they are needed, so a million pending calls cost no more than their places."""
     columns = {str(name): column for name, column in plan.frame.items() if name not in RESULTS}
     # The ids as they are stored, whatever dtype the frame has for them.
-    ids = to_frame(plan.calls.select(IDENTITY).take(places))
-    values = [
-        cells(ids[name], np.arange(len(places))) if name in IDENTITY else cells(column, places)
-        for name, column in columns.items()
-    ]
+    ids = plan.calls.select(IDENTITY).take(places).to_batches(CHUNK)
+
+    def stored(name: str) -> Iterator[Any]:
+        return chain.from_iterable(batch[name].to_numpy(zero_copy_only=False).tolist() for batch in ids)
+
+    values = [stored(name) if name in IDENTITY else cells(column, places) for name, column in columns.items()]
     rows = map(dict, map(zip, repeat(list(columns)), zip(*values, strict=True)))
     return zip(places.data, rows, strict=True)
