@@ -15,7 +15,7 @@ def simulate(seconds, *, latency, noise=0.3, slots=None, admit=None, hint=None, 
     rng, level, pace = random.Random(seed), Level(timeout), Pace()
     events, order = [], itertools.count()
     free_at = [0.0] * (slots or 0)
-    result = SimpleNamespace(answered=[], latencies=[], refused=0)
+    result = SimpleNamespace(answered=[], latencies=[], refused=0, most_in_flight=0)
     now = start = rng.random()
     waiting = busy = load = 0
 
@@ -33,6 +33,7 @@ def simulate(seconds, *, latency, noise=0.3, slots=None, admit=None, hint=None, 
                     at(alarm, "wake", None, None)
                 break
             waiting, load = waiting - 1, load + 1
+            result.most_in_flight = max(result.most_in_flight, load)
             pace.sent(now)
             if wait := admit and admit(now):
                 at(now + 0.005, "refused", now, hint(wait) if hint else 0)

@@ -83,6 +83,10 @@ def test_without_a_limit_it_reaches_the_most(seed):
     assert simulate(15, latency=1, seed=seed).rate(13, 15) >= 200
 
 
+def test_the_most_is_256_in_flight():
+    assert simulate(30, latency=1).most_in_flight == 256
+
+
 def test_a_server_that_gets_slower_is_not_taken_for_a_queue():
     assert simulate(90, latency=lambda now: 0.5 if now < 20 else 2).rate(30, 90) >= 0.9 * 256 / 2
 

@@ -3,12 +3,14 @@
 import asyncio
 import threading
 import time
+import tracemalloc
 from itertools import pairwise
 
 import pytest
 
 import msapandas as msa
-from tests.server import completion
+from tests.limits import bucket
+from tests.server import completion, refusal
 from tests.studies import RESULTS, Counting, design, key_of, raising, run
 
 
@@ -40,6 +42,35 @@ def test_concurrency_is_reached_and_calls_start_in_order():
     calls = run(design(40), backend, concurrency=5)
     assert calls.error.isna().all() and len(backend.threads) == 5
     assert calls.timestamp.is_monotonic_increasing
+
+
+def test_the_http_backend_raises_its_own_level(serve):
+    server = serve(lambda _: time.sleep(0.1) or "x")
+    run(design(100), msa.backend_openai_compatible(server.url))
+    assert server.most_in_flight >= 8
+
+
+def test_the_http_backend_slows_down_when_refused_without_a_hint(serve):
+    admit = bucket(lambda _: 100)
+    server = serve(lambda request: refusal(429) if admit(request.time) else time.sleep(0.1) or "x")
+    calls = run(design(500), msa.backend_openai_compatible(server.url))
+    assert calls.error.isna().all() and len(server.requests) < 600
+
+
+def test_pending_calls_are_not_built_up_front():
+    calls, held = design(100, reps=1000), []
+
+    def backend(*_):
+        held.append(tracemalloc.get_traced_memory()[0])
+        raise SystemExit
+
+    tracemalloc.start()
+    try:
+        with pytest.raises(SystemExit):
+            run(calls, backend)
+    finally:
+        tracemalloc.stop()
+    assert held[0] < 200 * len(calls)  # A row as a dict takes more bytes than that alone.
 
 
 def test_a_block_does_not_start_before_the_last_has(serve):
