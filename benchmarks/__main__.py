@@ -4,10 +4,23 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["overhead", "limits", "outages", "scale", "kills", "parsers", "analysis", "intervals"]
+NAMES = [
+    "overhead",
+    "limits",
+    "outages",
+    "scale",
+    "kills",
+    "parsers",
+    "analysis",
+    "intervals",
+]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {sorted(unknown)}. Choose from {NAMES}.")
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], cwd=Path(__file__).parent.parent, check=True)
+    subprocess.run(
+        [sys.executable, "-m", f"benchmarks.{name}"],
+        cwd=Path(__file__).parent.parent,
+        check=True,
+    )

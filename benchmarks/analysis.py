@@ -45,12 +45,23 @@ def study(rows: int, shape: tuple[int, int, int]) -> pd.DataFrame:
     value = truth + rng.normal(0, 0.3, rows) + 0.1 * prompt + 0.2 * model
     for other in (prompt, model, prompt * shape[1] + model):
         value += rng.normal(0, 0.2, (sizes[0], other.max() + 1))[item, other]
-    frame = pd.DataFrame({"item_id": item, "prompt_id": prompt, "model_id": model, "value": value.round(3)})
+    frame = pd.DataFrame(
+        {
+            "item_id": item,
+            "prompt_id": prompt,
+            "model_id": model,
+            "value": value.round(3),
+        }
+    )
     frame = frame.astype("string")
-    return frame.assign(value=frame["value"].mask(rng.random(rows) < 0.05), reference=truth)
+    return frame.assign(
+        value=frame["value"].mask(rng.random(rows) < 0.05), reference=truth
+    )
 
 
-def measure(method: str, arguments: dict[str, object], rows: int, shape: tuple[int, int, int]) -> str:
+def measure(
+    method: str, arguments: dict[str, object], rows: int, shape: tuple[int, int, int]
+) -> str:
     runs = study(rows, shape)
     if method in ("summary", "tidy"):
         runs["meta"] = pd.array([META % (i, i % 500) for i in range(rows)], "string")
@@ -58,14 +69,20 @@ def measure(method: str, arguments: dict[str, object], rows: int, shape: tuple[i
     start = time.process_time()
     getattr(runs.msa, method)(**arguments)
     seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e3
+    )
     call = f"{method}({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
     return f"{call:<30}{rows:>10,}{' x '.join(map(str, shape)):>26}{seconds:>8.2f}{peak:>9,.0f}"
 
 
 def main() -> None:
-    print("Times include importing SciPy; memory is that of the whole process, with the study.")
-    print(f"{'':<30}{'rows':>10}{'prompts x models x reps':>26}{'CPU s':>8}{'peak MB':>9}")
+    print(
+        "Times include importing SciPy; memory is that of the whole process, with the study."
+    )
+    print(
+        f"{'':<30}{'rows':>10}{'prompts x models x reps':>26}{'CPU s':>8}{'peak MB':>9}"
+    )
     for case in CASES:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             print(pool.submit(measure, *case).result(), flush=True)

@@ -21,7 +21,9 @@ def ours(store, concurrency=IN_FLIGHT):
 
         def ask():
             design = pd.DataFrame({"text": prompts}).msa.design("{text}", "m", reps=1)
-            runs = design.msa.run(backend, parser, store=f"{folder}/{store}", concurrency=concurrency)
+            runs = design.msa.run(
+                backend, parser, store=f"{folder}/{store}", concurrency=concurrency
+            )
             return runs.value.tolist()
 
         return ask
@@ -45,7 +47,8 @@ def deluge(cached):
             cache=SqliteCache(f"{folder}/cache.db") if cached else None,
         )
         return lambda: [
-            reply.completion for reply in client.process_prompts_sync(prompts, show_progress=False)
+            reply.completion
+            for reply in client.process_prompts_sync(prompts, show_progress=False)
         ]
 
     return prepare
@@ -54,12 +57,17 @@ def deluge(cached):
 def async_openai(url, prompts, folder):
     from openai import AsyncOpenAI
 
-    client, slots = AsyncOpenAI(base_url=url, api_key="test-key"), asyncio.Semaphore(IN_FLIGHT)
+    client, slots = (
+        AsyncOpenAI(base_url=url, api_key="test-key"),
+        asyncio.Semaphore(IN_FLIGHT),
+    )
     create = client.chat.completions.create
 
     async def one(prompt):
         async with slots:
-            reply = await create(model="m", messages=[{"role": "user", "content": prompt}])
+            reply = await create(
+                model="m", messages=[{"role": "user", "content": prompt}]
+            )
         return reply.choices[0].message.content
 
     async def every():
@@ -80,9 +88,15 @@ CLIENTS = {
 
 if __name__ == "__main__":
     name, url, calls, folder = sys.argv[1:]
-    ask = CLIENTS[name](url, [f"What is the sentiment of review {n}?" for n in range(int(calls))], folder)
+    ask = CLIENTS[name](
+        url,
+        [f"What is the sentiment of review {n}?" for n in range(int(calls))],
+        folder,
+    )
     start = time.perf_counter()
     answers = ask()
     seconds = time.perf_counter() - start
-    assert len(answers) == int(calls) and all("positive" in answer for answer in answers)
+    assert len(answers) == int(calls) and all(
+        "positive" in answer for answer in answers
+    )
     print(f"\n{seconds}")

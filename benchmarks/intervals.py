@@ -40,10 +40,14 @@ class World:
     rare: float | None
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, shape: tuple[int, int, int], rare: float | None) -> "World":
+    def draw(
+        cls, rng: np.random.Generator, shape: tuple[int, int, int], rare: float | None
+    ) -> "World":
         return cls(shape, effects(rng, (1, *shape), SHARED), rare)
 
-    def answers(self, rng: np.random.Generator, items: int) -> tuple[np.ndarray, np.ndarray]:
+    def answers(
+        self, rng: np.random.Generator, items: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Answers by item, prompt, model and replicate, and the right answer for each item."""
         truth = rng.normal(size=(items, 1, 1, 1))
         latent = truth + self.shared + effects(rng, (items, *self.shape), OWN)
@@ -52,7 +56,9 @@ class World:
         cut = NormalDist().inv_cdf(1 - self.rare)
         return (latent > cut) * 1.0, (truth > cut) * 1.0
 
-    def study(self, rng: np.random.Generator, items: int, missing: float = 0) -> pd.DataFrame:
+    def study(
+        self, rng: np.random.Generator, items: int, missing: float = 0
+    ) -> pd.DataFrame:
         y, truth = self.answers(rng, items)
         item, prompt, model, _ = np.indices(y.shape).reshape(4, -1)
         value = np.where(rng.random(y.size) < missing, np.nan, y.ravel())
@@ -88,8 +94,13 @@ def coverage(studies: int) -> pd.DataFrame:
             for items, missing in [(40, 0), (40, 0.15), (200, 0), (200, 0.15)]:
                 for _ in range(studies // len(SHAPES)):
                     found = figures(world.study(rng, items, missing), rare is None)
-                    hits = {name: low <= truth[name][0] <= high for name, (_, low, high) in found.items()}
-                    rows.append({"outcome": outcome, "items": items, "missing": missing} | hits)
+                    hits = {
+                        name: low <= truth[name][0] <= high
+                        for name, (_, low, high) in found.items()
+                    }
+                    rows.append(
+                        {"outcome": outcome, "items": items, "missing": missing} | hits
+                    )
     table = pd.DataFrame(rows).set_index(["outcome", "items", "missing"]).astype(float)
     return 100 * table.groupby(table.index.names, sort=False).mean()
 
@@ -101,9 +112,15 @@ def generalized_coverage(studies: int) -> "pd.Series[float]":
     truth = 100 * np.sqrt(noise / (1 + noise))
     covered = {}
     for shape in SHAPES:
-        runs = (World.draw(rng, shape, None).study(rng, 40, 0.15) for _ in range(studies))
-        bounds = np.array([study.msa.gauge_rr(generalize=True).interval for study in runs])
-        covered[shape] = 100 * np.mean((bounds[:, 0] <= truth) & (truth <= bounds[:, 1]))
+        runs = (
+            World.draw(rng, shape, None).study(rng, 40, 0.15) for _ in range(studies)
+        )
+        bounds = np.array(
+            [study.msa.gauge_rr(generalize=True).interval for study in runs]
+        )
+        covered[shape] = 100 * np.mean(
+            (bounds[:, 0] <= truth) & (truth <= bounds[:, 1])
+        )
     return pd.Series(covered, name="covered").rename_axis(["prompts", "models", "reps"])
 
 
@@ -114,22 +131,41 @@ def planned_and_seen(pilots: int) -> pd.DataFrame:
     for outcome in ("numeric", "binary 50/50"):
         rare = OUTCOMES[outcome]
         gauges = [
-            World.draw(rng, (4, 3, 2), rare).study(rng, 100, 0.05).msa.gauge_rr() for _ in range(pilots)
+            World.draw(rng, (4, 3, 2), rare).study(rng, 100, 0.05).msa.gauge_rr()
+            for _ in range(pilots)
         ]
-        for prompts, models, reps in [(1, 1, 1), (1, 1, 5), (3, 1, 1), (2, 2, 2), (5, 3, 2)]:
-            plans = pd.concat(gauge.plan(prompts=prompts, models=models, reps=reps) for gauge in gauges)
+        for prompts, models, reps in [
+            (1, 1, 1),
+            (1, 1, 5),
+            (3, 1, 1),
+            (2, 2, 2),
+            (5, 3, 2),
+        ]:
+            plans = pd.concat(
+                gauge.plan(prompts=prompts, models=models, reps=reps)
+                for gauge in gauges
+            )
             # Two independent set-ups answer the same items: half their squared difference is the noise.
             pairs = []
             for _ in range(4000):
                 world = World.draw(rng, (2 * prompts, 2 * models, reps), rare)
                 y = world.answers(rng, 50)[0]
                 pairs.append(
-                    [y[:, :prompts, :models].mean((1, 2, 3)), y[:, prompts:, models:].mean((1, 2, 3))]
+                    [
+                        y[:, :prompts, :models].mean((1, 2, 3)),
+                        y[:, prompts:, models:].mean((1, 2, 3)),
+                    ]
                 )
             first, second = np.concatenate(pairs, axis=1)
-            seen = 100 * np.sqrt(np.mean((first - second) ** 2) / 2 / np.var([first, second]))
-            rows.append((outcome, prompts, models, reps, plans["pct_study_var"].mean(), seen))
-    return pd.DataFrame(rows, columns=["outcome", "prompts", "models", "reps", "planned", "seen"])
+            seen = 100 * np.sqrt(
+                np.mean((first - second) ** 2) / 2 / np.var([first, second])
+            )
+            rows.append(
+                (outcome, prompts, models, reps, plans["pct_study_var"].mean(), seen)
+            )
+    return pd.DataFrame(
+        rows, columns=["outcome", "prompts", "models", "reps", "planned", "seen"]
+    )
 
 
 def main(studies: int = 600) -> None:

@@ -13,7 +13,9 @@ def measure(calls, **setup):
         runs = run(design(round(calls)), msa.backend_openai_compatible(server["url"]))
     assert runs.error.isna().all()
     runs.attrs["busy_s"] = server["busy"]
-    return runs.assign(end=server["answered"]), server["refused"] / (server["refused"] + len(runs))
+    return runs.assign(end=server["answered"]), server["refused"] / (
+        server["refused"] + len(runs)
+    )
 
 
 def rate(runs, first, last):
@@ -23,8 +25,12 @@ def rate(runs, first, last):
 def steady_limit(counter, hint, seconds=SECONDS):
     figures = []
     for limit in (20, 300):
-        runs, refused = measure(limit * seconds, latency=0.2, rate=limit, counter=counter, hint=hint)
-        figures.append(f"{limit}/s: {len(runs) / runs.end.max() / limit:.0%} used, {refused:.1%} refused")
+        runs, refused = measure(
+            limit * seconds, latency=0.2, rate=limit, counter=counter, hint=hint
+        )
+        figures.append(
+            f"{limit}/s: {len(runs) / runs.end.max() / limit:.0%} used, {refused:.1%} refused"
+        )
     print(f"{counter:15}hint {hint:8}{seconds:4} s ", "; ".join(figures), flush=True)
 
 
@@ -36,18 +42,30 @@ def rate_limits():
 
 
 def changing_limit():
-    for counter, hint in (("bucket", "none"), ("bucket", "seconds"), ("sliding_window", "seconds")):
-        runs, refused = measure(5200, latency=0.2, rate=100, halved=(20, 40), counter=counter, hint=hint)
-        rates = ", ".join(f"{rate(runs, *span):.0f}" for span in ((10, 20), (25, 40), (50, 60)))
+    for counter, hint in (
+        ("bucket", "none"),
+        ("bucket", "seconds"),
+        ("sliding_window", "seconds"),
+    ):
+        runs, refused = measure(
+            5200, latency=0.2, rate=100, halved=(20, 40), counter=counter, hint=hint
+        )
+        rates = ", ".join(
+            f"{rate(runs, *span):.0f}" for span in ((10, 20), (25, 40), (50, 60))
+        )
         print(
-            f"Limit 100, 50, 100, {counter}, hint {hint}: {rates} calls/s, {refused:.1%} refused", flush=True
+            f"Limit 100, 50, 100, {counter}, hint {hint}: {rates} calls/s, {refused:.1%} refused",
+            flush=True,
         )
 
 
 def one_slot():
     for service in (0.1, 1):
         runs, _ = measure(SECONDS / service, latency=service, one_slot=True)
-        used, latency = runs.attrs["busy_s"] / runs.end.max(), runs.latency_s.median() / service
+        used, latency = (
+            runs.attrs["busy_s"] / runs.end.max(),
+            runs.latency_s.median() / service,
+        )
         print(
             f"One slot, {service} s a call: {used:.0%} used, median latency {latency:.1f} times that",
             flush=True,
@@ -56,7 +74,9 @@ def one_slot():
 
 def no_limit():
     runs, _ = measure(7000, latency=1)
-    reached = next(second for second in range(1, 99) if rate(runs, second - 1, second) >= 200)
+    reached = next(
+        second for second in range(1, 99) if rate(runs, second - 1, second) >= 200
+    )
     print(
         f"No limit, 1 s a call: 200 calls/s in second {reached}; {rate(runs, 15, 25):.0f} calls/s after 15 s"
     )

@@ -17,7 +17,9 @@ ROUNDS = 5
 
 
 def peer_python():
-    python = PEER_ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    python = PEER_ENVIRONMENT / (
+        "Scripts/python.exe" if os.name == "nt" else "bin/python"
+    )
     if not python.exists():
         venv.create(PEER_ENVIRONMENT, with_pip=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS], check=True)
@@ -25,10 +27,16 @@ def peer_python():
 
 
 def calls_per_second(python, name, url, calls):
-    environment = os.environ | {"DO_NOT_TRACK": "1", "OTEL_SDK_DISABLED": "true", "NO_PROXY": "127.0.0.1"}
+    environment = os.environ | {
+        "DO_NOT_TRACK": "1",
+        "OTEL_SDK_DISABLED": "true",
+        "NO_PROXY": "127.0.0.1",
+    }
     with tempfile.TemporaryDirectory() as folder:
         command = [python, "-m", "benchmarks.clients", name, url, str(calls), folder]
-        output = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+        output = subprocess.run(
+            command, env=environment, capture_output=True, text=True, check=True
+        ).stdout
     return calls / float(output.split()[-1])
 
 
@@ -37,12 +45,21 @@ def main():
     for calls in (500, 10_000):
         rates = {name: [] for name in CLIENTS}
         with serving() as server:
-            for _ in range(ROUNDS):  # In turns, so that a busy moment falls on all alike.
+            for _ in range(
+                ROUNDS
+            ):  # In turns, so that a busy moment falls on all alike.
                 for name in CLIENTS:
                     python = sys.executable if name.startswith("msapandas") else peers
-                    rates[name].append(calls_per_second(python, name, server["url"], calls))
-        cached, gather = median(rates["lm-deluge, SQLite cache"]), median(rates["AsyncOpenAI, gather"])
-        print(f"{calls:,} calls: median calls/s (range), times lm-deluge with cache, times AsyncOpenAI")
+                    rates[name].append(
+                        calls_per_second(python, name, server["url"], calls)
+                    )
+        cached, gather = (
+            median(rates["lm-deluge, SQLite cache"]),
+            median(rates["AsyncOpenAI, gather"]),
+        )
+        print(
+            f"{calls:,} calls: median calls/s (range), times lm-deluge with cache, times AsyncOpenAI"
+        )
         for name, seen in rates.items():
             middle, spread = median(seen), f"({min(seen):,.0f}-{max(seen):,.0f})"
             print(

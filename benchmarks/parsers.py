@@ -56,8 +56,14 @@ def print_accuracy(path: Path) -> None:
     """Print how many of the labelled answers `parse_choice` misreads, and how many it reads."""
     answers = pd.read_parquet(path)
     pairs = zip(answers["levels"], answers["response"], strict=True)
-    answers["value"] = [msa.parse_choice(levels.split("|"))(text) for levels, text in pairs]
-    for name, rows in {"all": answers, "even rows": answers[::2], "odd rows": answers[1::2]}.items():
+    answers["value"] = [
+        msa.parse_choice(levels.split("|"))(text) for levels, text in pairs
+    ]
+    for name, rows in {
+        "all": answers,
+        "even rows": answers[::2],
+        "odd rows": answers[1::2],
+    }.items():
         right = rows["value"].notna() & (rows["value"] == rows["stated"])
         wrong = rows["value"].notna() & ~right
         print(
@@ -71,10 +77,15 @@ def main(answers: Path = ANSWERS) -> None:
     """Print every figure."""
     for name, template in SHORT:
         texts = [template.format(i) for i in range(10_000)]
-        print(f"{name:17}{len(texts) / seconds(PARSERS[name], texts):11,.0f} a second  {template!r}")
+        print(
+            f"{name:17}{len(texts) / seconds(PARSERS[name], texts):11,.0f} a second  {template!r}"
+        )
     for kind, unit in LONG.items():
         text = unit * (5_000_000 // len(unit))
-        timings = ", ".join(f"{name} {seconds(parser, [text]):.2f} s" for name, parser in PARSERS.items())
+        timings = ", ".join(
+            f"{name} {seconds(parser, [text]):.2f} s"
+            for name, parser in PARSERS.items()
+        )
         print(f"5 MB of {kind}: {timings}")
     if (answers / "labelled.parquet").exists():
         print_accuracy(answers / "labelled.parquet")

@@ -14,9 +14,7 @@ import pyarrow as pa
 import msapandas as msa
 
 LABELS = ["negative", "neutral", "positive"]
-IMPORT = (
-    "import pandas, time; start = time.perf_counter(); import msapandas; print(time.perf_counter() - start)"
-)
+IMPORT = "import pandas, time; start = time.perf_counter(); import msapandas; print(time.perf_counter() - start)"
 
 
 def timed(function, *arguments, **options):
@@ -27,7 +25,9 @@ def timed(function, *arguments, **options):
 
 def steps(rows, folder):
     items = pd.DataFrame({"text": [f"{n:09} " * 99 for n in range(rows // 10 + 3)]})
-    mock = msa.backend_mock({n: n % 3 - 1 for n in items.index}, LABELS, [-0.5, 0.5], seed=1)
+    mock = msa.backend_mock(
+        {n: n % 3 - 1 for n in items.index}, LABELS, [-0.5, 0.5], seed=1
+    )
     parser = msa.parse_choice(LABELS)
 
     def design(items=items[:-3]):
@@ -36,10 +36,17 @@ def steps(rows, folder):
     yield "design", timed(design)[0]
     tracemalloc.start()
     arrow, calls = pa.total_allocated_bytes(), design()
-    yield "design, peak MB", (tracemalloc.get_traced_memory()[1] + pa.total_allocated_bytes() - arrow) / 1e6
+    yield (
+        "design, peak MB",
+        (tracemalloc.get_traced_memory()[1] + pa.total_allocated_bytes() - arrow) / 1e6,
+    )
     tracemalloc.stop()
     for kind in ("csv", "parquet", "sqlite"):
-        options = {"store": Path(folder, f"runs.{kind}"), "resume": True, "verbose": False}
+        options = {
+            "store": Path(folder, f"runs.{kind}"),
+            "resume": True,
+            "verbose": False,
+        }
         seconds, runs = timed(calls.copy().msa.run, mock, parser, **options)
         yield f"{kind}: mock, rows/s", rows / seconds
         resumes = {
@@ -47,7 +54,10 @@ def steps(rows, folder):
             "ten more calls": range(rows // 10 + 1, len(items) + 1),
         }
         for name, sizes in resumes.items():
-            times = [timed(design(items[:n]).msa.run, mock, parser, **options)[0] for n in sizes]
+            times = [
+                timed(design(items[:n]).msa.run, mock, parser, **options)[0]
+                for n in sizes
+            ]
             yield f"{kind}: resume, {name}", median(times)
     yield "summary", timed(runs.msa.summary)[0]
     yield "tidy", timed(runs.msa.tidy, levels=LABELS)[0]
@@ -55,7 +65,9 @@ def steps(rows, folder):
 
 
 def main():
-    imports = [float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(9)]
+    imports = [
+        float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(9)
+    ]
     print(f"import msapandas after pandas: {median(imports):.3f} s")
     figures = {}
     for rows in (100_000, 1_000_000):

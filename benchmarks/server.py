@@ -43,7 +43,9 @@ class Connection(asyncio.Protocol):
     def data_received(self, data):
         self.data += data
         head, gap, body = self.data.partition(b"\r\n\r\n")
-        if gap and len(body) >= int(head.lower().split(b"content-length:")[1].split(b"\r\n")[0]):
+        if gap and len(body) >= int(
+            head.lower().split(b"content-length:")[1].split(b"\r\n")[0]
+        ):
             self.data = b""
             self.model.ask(self.reply)
 
@@ -57,7 +59,10 @@ class Model:
         self.setup, self.start, self.free_at, self.refused = setup, None, 0, 0
         self.random, self.answered, self.busy = random.Random(0), [], 0
         self.admit = getattr(limits, setup.counter)(
-            lambda now: setup.rate / (2 if setup.halved[0] < now - self.start < setup.halved[1] else 1)
+            lambda now: (
+                setup.rate
+                / (2 if setup.halved[0] < now - self.start < setup.halved[1] else 1)
+            )
         )
 
     def ask(self, reply):
@@ -75,14 +80,23 @@ class Model:
             self.free_at = (max(self.free_at, now) if setup.one_slot else now) + service
             self.busy += service
             self.answered.append(self.free_at - self.start)
-            asyncio.get_running_loop().call_later(self.free_at - now, reply, 200, ANSWER)
+            asyncio.get_running_loop().call_later(
+                self.free_at - now, reply, 200, ANSWER
+            )
 
 
 @contextmanager
 def serving(**setup):
     """Gives `{"url": ...}`, and after the block also `refused`, times `answered` and seconds `busy`."""
-    command = [sys.executable, "-m", "benchmarks.server", json.dumps(asdict(Setup(**setup)))]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    command = [
+        sys.executable,
+        "-m",
+        "benchmarks.server",
+        json.dumps(asdict(Setup(**setup))),
+    ]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
         facts = {"url": f"http://127.0.0.1:{int(process.stdout.readline())}/v1"}
         yield facts
         facts.update(json.loads(process.communicate()[0]))
@@ -95,7 +109,11 @@ async def main():
     )
     print(server.sockets[0].getsockname()[1], flush=True)
     await asyncio.to_thread(sys.stdin.read)
-    print(json.dumps({"refused": model.refused, "answered": model.answered, "busy": model.busy}))
+    print(
+        json.dumps(
+            {"refused": model.refused, "answered": model.answered, "busy": model.busy}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,12 @@ from msapandas.analysis import GaugeResult
 from msapandas.backends import backend_chatlas, backend_mock, backend_openai_compatible
 from msapandas.errors import RunStopped, StoreError
 from msapandas.loading import read_runs
-from msapandas.parsers import parse_choice, parse_identity, parse_json_field, parse_number
+from msapandas.parsers import (
+    parse_choice,
+    parse_identity,
+    parse_json_field,
+    parse_number,
+)
 
 __version__ = "0.1.0"
 __all__ = [

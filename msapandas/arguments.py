@@ -32,13 +32,17 @@ def suggest(name: object, known: Iterable[object]) -> str:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    return (
+        isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    )
 
 
 def whole_number(name: str, value: Any, *, least: float = 1) -> int:
     if not is_number(value) or value != int(value) or value < least:
         bound = f" of {least} or more" if least > -math.inf else ""
-        raise ValueError(f"{name}={show(value)} won't work: give a whole number{bound}.")
+        raise ValueError(
+            f"{name}={show(value)} won't work: give a whole number{bound}."
+        )
     return int(value)
 
 
@@ -49,14 +53,23 @@ def number(name: str, value: Any, *, most: float = math.inf) -> float:
     return float(value)
 
 
-def function(name: str, value: Any, takes: tuple[str, ...], factories: Iterable[Any]) -> Callable[..., Any]:
+def function(
+    name: str, value: Any, takes: tuple[str, ...], factories: Iterable[Any]
+) -> Callable[..., Any]:
     """`value`, if it is a plain function of the arguments `takes`, and not one of the `factories` of such."""
-    wanted, label = f"a function f({', '.join(takes)})", getattr(value, "__name__", type(value).__name__)
+    wanted, label = (
+        f"a function f({', '.join(takes)})",
+        getattr(value, "__name__", type(value).__name__),
+    )
     if any(value is factory for factory in factories):
-        raise TypeError(f"{name}={label} has not been called. Pass {label}(...), with its arguments.")
+        raise TypeError(
+            f"{name}={label} has not been called. Pass {label}(...), with its arguments."
+        )
     if not callable(value):
         # Only the type is shown, as a key is easily passed in the wrong place.
-        raise TypeError(f"{name} won't work: it is a {type(value).__name__}, and must be {wanted}.")
+        raise TypeError(
+            f"{name} won't work: it is a {type(value).__name__}, and must be {wanted}."
+        )
     is_async = (inspect.iscoroutinefunction, inspect.isasyncgenfunction)
     if any(check(part) for check in is_async for part in (value, type(value).__call__)):
         raise TypeError(
@@ -67,6 +80,8 @@ def function(name: str, value: Any, takes: tuple[str, ...], factories: Iterable[
     except ValueError:  # Some built-in functions, such as int, have no signature.
         pass
     except TypeError as error:
-        raise TypeError(f"{name}={label} won't work ({error}): give {wanted}.") from None
+        raise TypeError(
+            f"{name}={label} won't work ({error}): give {wanted}."
+        ) from None
     checked: Callable[..., Any] = value
     return checked

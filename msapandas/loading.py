@@ -4,8 +4,8 @@ import os
 from typing import cast
 
 from msapandas.accessor import Frame
+from msapandas.schema.tables import is_latest, keep, to_frame
 from msapandas.stores import store_at
-from msapandas.tables import is_latest, keep, to_frame
 
 
 def read_runs(path: str | os.PathLike[str], *, history: bool = False) -> Frame:
@@ -30,4 +30,6 @@ def read_runs(path: str | os.PathLike[str], *, history: bool = False) -> Frame:
             f"There is no store at '{store.path}'. Give the path that run() had as store=."
         )
     attempts = store.read()
-    return cast(Frame, to_frame(attempts if history else keep(attempts, is_latest(attempts))))
+    return cast(
+        Frame, to_frame(attempts if history else keep(attempts, is_latest(attempts)))
+    )

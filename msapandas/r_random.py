@@ -22,7 +22,9 @@ def _state_terms() -> list[tuple[int, int]]:
 
 
 TERMS = _state_terms()
-TWISTS = [(*TERMS[i], *TERMS[i + 1], *term) for i, term in enumerate(TERMS[TWIST_OFFSET:])]
+TWISTS = [
+    (*TERMS[i], *TERMS[i + 1], *term) for i, term in enumerate(TERMS[TWIST_OFFSET:])
+]
 
 
 def uniform(seed: int, skip: int = 0) -> float:
@@ -41,15 +43,22 @@ def uniform(seed: int, skip: int = 0) -> float:
 
 def normal(seed: int, skip: int = 0) -> float:
     """`rnorm(1)`, likewise. It takes two draws."""
-    return INVERSE_CDF((2.0**27 * uniform(seed, skip) // 1 + uniform(seed, skip + 1)) / 2.0**27)
+    return INVERSE_CDF(
+        (2.0**27 * uniform(seed, skip) // 1 + uniform(seed, skip + 1)) / 2.0**27
+    )
 
 
 def shuffles(seed: int, size: int) -> Iterator[npt.NDArray[np.int64]]:
     """Successive values of `sample(size) - 1` after `set.seed(seed)`."""
     generator = np.random.MT19937(0)
     key = np.array([(a * seed + c) & MASK for a, c in TERMS], dtype=np.uint32)
-    generator.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": STATE_SIZE}}
-    words = chain.from_iterable((generator.random_raw(n) >> 16).tolist() for n in repeat(4096))
+    generator.state = {
+        "bit_generator": "MT19937",
+        "state": {"key": key, "pos": STATE_SIZE},
+    }
+    words = chain.from_iterable(
+        (generator.random_raw(n) >> 16).tolist() for n in repeat(4096)
+    )
     while True:
         order = np.arange(size, dtype=np.int64)
         rows = order.data
@@ -57,6 +66,8 @@ def shuffles(seed: int, size: int) -> Iterator[npt.NDArray[np.int64]]:
             bits = last.bit_length()
             pick = size
             while pick > last:
-                pick = (next(words) if bits < 16 else next(words) << 16 | next(words)) & (1 << bits) - 1
+                pick = (
+                    next(words) if bits < 16 else next(words) << 16 | next(words)
+                ) & (1 << bits) - 1
             rows[pick], rows[last] = rows[last], rows[pick]
         yield order[::-1]

@@ -18,7 +18,12 @@ class Provider(ThreadingHTTPServer):
 
     def __init__(self, snapshot, bias):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.snapshot, self.bias, self.out_of_credit, self.answers = snapshot, bias, False, 0
+        self.snapshot, self.bias, self.out_of_credit, self.answers = (
+            snapshot,
+            bias,
+            False,
+            0,
+        )
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.lock = threading.Lock()
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -30,9 +35,15 @@ class Provider(ThreadingHTTPServer):
         with self.lock:
             self.answers += 1
         truth = next(value for text, value in TRUTH.items() if text in prompt)
-        message = {"content": f"Score: {round(50 + 20 * truth + self.bias + random.gauss(0, 4))}"}
+        message = {
+            "content": f"Score: {round(50 + 20 * truth + self.bias + random.gauss(0, 4))}"
+        }
         usage = {"prompt_tokens": len(prompt.split()), "completion_tokens": 3}
-        return 200, {"model": self.snapshot, "choices": [{"message": message}], "usage": usage}
+        return 200, {
+            "model": self.snapshot,
+            "choices": [{"message": message}],
+            "usage": usage,
+        }
 
 
 class Handler(BaseHTTPRequestHandler):

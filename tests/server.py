@@ -34,14 +34,23 @@ class Reply:
     chunked: bool = True
 
 
-def completion(content="positive", finish_reason="stop", message=(), choice=(), **fields):
+def completion(
+    content="positive", finish_reason="stop", message=(), choice=(), **fields
+):
     message = {"role": "assistant", "content": content, **dict(message)}
     return {
         "id": "c-1",
         "object": "chat.completion",
         "created": 1,
         "model": "snapshot-1",
-        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason, **dict(choice)}],
+        "choices": [
+            {
+                "index": 0,
+                "message": message,
+                "finish_reason": finish_reason,
+                **dict(choice),
+            }
+        ],
         "usage": {"prompt_tokens": 7, "completion_tokens": 1, "total_tokens": 8},
         **fields,
     }
@@ -85,7 +94,13 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
-            request = Request(len(server.requests) + 1, time.monotonic(), self.path, self.headers, body)
+            request = Request(
+                len(server.requests) + 1,
+                time.monotonic(),
+                self.path,
+                self.headers,
+                body,
+            )
             server.requests.append(request)
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
@@ -104,7 +119,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_CONNECT(self):
         """As a proxy: whatever host is asked for, tunnel to the loopback port that `respond` names."""
         self.server.requests.append(Request(0, 0, self.path, self.headers, {}))
-        with socket.create_connection(("127.0.0.1", self.server.respond(None))) as upstream:
+        with socket.create_connection(
+            ("127.0.0.1", self.server.respond(None))
+        ) as upstream:
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             ends = {self.connection: upstream, upstream: self.connection}
             while data := (source := select.select(ends, [], [])[0][0]).recv(65536):
@@ -112,18 +129,32 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = True
 
     def send(self, reply):
-        body = json.dumps(reply.body).encode() if isinstance(reply.body, dict | list) else reply.body
-        framing = {"Transfer-Encoding": "chunked"} if reply.chunked else {"Connection": "close"}
+        body = (
+            json.dumps(reply.body).encode()
+            if isinstance(reply.body, dict | list)
+            else reply.body
+        )
+        framing = (
+            {"Transfer-Encoding": "chunked"}
+            if reply.chunked
+            else {"Connection": "close"}
+        )
         if isinstance(body, bytes):
             framing, body = {"Content-Length": len(body)}, [body]
         self.close_connection = not reply.status
         if reply.status:  # Without one, the body is the whole reply.
             self.send_response(reply.status)
-            for name, value in {"Content-Type": "application/json", **framing, **reply.headers}.items():
+            for name, value in {
+                "Content-Type": "application/json",
+                **framing,
+                **reply.headers,
+            }.items():
                 self.send_header(name, str(value))
             self.end_headers()
         chunked = reply.status and "Transfer-Encoding" in framing
         for piece in body:
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece) if chunked else piece)
+            self.wfile.write(
+                b"%x\r\n%s\r\n" % (len(piece), piece) if chunked else piece
+            )
         if chunked:
             self.wfile.write(b"0\r\n\r\n")

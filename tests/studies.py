@@ -13,14 +13,25 @@ import msapandas as msa
 
 ROOT = Path(__file__).parent.parent
 KEY = ["block", "item_id", "prompt_id", "model_id", "rep"]
-RESULTS = ["timestamp", "prompt_hash", "response", "value", "latency_s", "error", "meta"]
+RESULTS = [
+    "timestamp",
+    "prompt_hash",
+    "response",
+    "value",
+    "latency_s",
+    "error",
+    "meta",
+]
 
 
 def design(items=4, prompts="Rate: {text}", models="m", **options):
     """`items` is their number, or their texts."""
     texts = [f"item {n}" for n in range(items)] if isinstance(items, int) else items
     frame = pd.DataFrame(
-        {"item_id": [f"{n:03}" for n in range(len(texts))], "text": pd.Series(texts, dtype=object)}
+        {
+            "item_id": [f"{n:03}" for n in range(len(texts))],
+            "text": pd.Series(texts, dtype=object),
+        }
     )
     return frame.msa.design(prompts, models, **{"reps": 1, "order": "fixed", **options})
 
@@ -55,7 +66,9 @@ def raising(error):
 def start_python(code, *arguments):
     """A new process that can import from `tests`."""
     command = [sys.executable, "-u", "-c", textwrap.dedent(code), *map(str, arguments)]
-    return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
 
 
 def wait_until(condition, seconds=60):

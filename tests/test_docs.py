@@ -18,12 +18,22 @@ def test_examples_run(page, tmp_path, monkeypatch, serve):
     for name in ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "OPENROUTER_API_KEY"):
         monkeypatch.setenv(name, "not-a-real-key")
     shutil.copy(ROOT / "msapandas/demo/reviews.csv", tmp_path)
-    text = page.read_text(encoding="utf-8").replace("http://localhost:11434/v1", serve().url)
+    text = page.read_text(encoding="utf-8").replace(
+        "http://localhost:11434/v1", serve().url
+    )
     names = {}
-    for language, code in re.findall(r"^```(\w+)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE):
+    for language, code in re.findall(
+        r"^```(\w+)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE
+    ):
         if language == "pycon":
-            test = doctest.DocTestParser().get_doctest(code, names, page.name, str(page), 0)
-            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            test = doctest.DocTestParser().get_doctest(
+                code, names, page.name, str(page), 0
+            )
+            assert (
+                not doctest.DocTestRunner(optionflags=FLAGS)
+                .run(test, clear_globs=False)
+                .failed
+            )
             names = test.globs
         elif language in ("py", "python"):
             compiled = compile(code, str(page), "exec")
@@ -33,21 +43,35 @@ def test_examples_run(page, tmp_path, monkeypatch, serve):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+    for file, anchor in re.findall(
+        r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")
+    ):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            headings = re.findall(
+                r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE
+            )
+            assert anchor in [
+                re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+                for text in headings
+            ]
 
 
-@pytest.mark.parametrize("name", [path.name for path in sorted((ROOT / "notebooks").glob("*.ipynb"))])
+@pytest.mark.parametrize(
+    "name", [path.name for path in sorted((ROOT / "notebooks").glob("*.ipynb"))]
+)
 def test_notebooks_run(name, tmp_path):
-    nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
+    nbformat, nbclient = (
+        pytest.importorskip("nbformat"),
+        pytest.importorskip("nbclient"),
+    )
     folder = shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     notebook = nbformat.read(folder / name, as_version=4)
-    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code"), (
-        "commit it with output"
-    )
+    assert all(
+        cell.execution_count for cell in notebook.cells if cell.cell_type == "code"
+    ), "commit it with output"
     nbclient.execute(notebook, cwd=folder, timeout=300)
-    assert (folder / "reviews.parquet").read_bytes() == (ROOT / "notebooks/reviews.parquet").read_bytes()
+    assert (folder / "reviews.parquet").read_bytes() == (
+        ROOT / "notebooks/reviews.parquet"
+    ).read_bytes()

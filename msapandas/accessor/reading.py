@@ -4,25 +4,22 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from msapandas.accessor.base import Methods
 from msapandas.analysis import GaugeResult
 from msapandas.analysis.accuracy import accuracy
 from msapandas.analysis.agreement import agreement
 from msapandas.analysis.consensus import consensus
-from msapandas.analysis.gauge import gauge_rr
-from msapandas.analysis.item_plot import plot_items
+from msapandas.analysis.gauge.fit import gauge_rr
+from msapandas.analysis.plots.items import plot_items
 from msapandas.analysis.scale import Levels
 from msapandas.analysis.summary import summary
-from msapandas.analysis.tidy import tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class ReadingMethods:
+class ReadingMethods(Methods):
     """They work on any frame with `item_id`, `prompt_id`, `model_id` and `value`, and never change it."""
-
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self._frame = frame
 
     def summary(self) -> pd.DataFrame:
         """Count the calls, and what they cost, for each model and prompt. Works before any call too.
@@ -51,35 +48,9 @@ class ReadingMethods:
         """
         return summary(self._frame)
 
-    def tidy(self, *, levels: Levels = None, numeric: bool = False) -> pd.DataFrame:
-        """Copy the frame with typed columns, ready for `to_parquet` and for other statistics tools.
-
-        Parameters
-        ----------
-        levels : list, optional
-            The labels in scale order. `value` becomes an ordered categorical; any other value raises.
-        numeric : bool
-            `value` becomes a float. Words in `levels` become their ranks, from 0.
-
-        Returns
-        -------
-        DataFrame
-            The same rows and index. `timestamp` is a datetime in UTC. Each key of `meta` is a column such
-            as `meta_usage_total_tokens`, as text if its type varies; `meta` itself stays only if some of it
-            could not be spread. Other columns that Parquet can't hold become text.
-
-        Examples
-        --------
-        >>> runs = pd.DataFrame({"item_id": ["a", "b"], "prompt_id": "p", "model_id": "m",
-        ...                      "value": ["4", "2.5"], "meta": ['{"usage": {"cost": 0.01}}', None]})
-        >>> runs.msa.tidy(numeric=True)
-          item_id prompt_id model_id  value  meta_usage_cost
-        0       a         p        m    4.0             0.01
-        1       b         p        m    2.5              NaN
-        """
-        return tidy(self._frame, levels, numeric)
-
-    def consensus(self, *, levels: Levels = None, numeric: bool = False) -> pd.DataFrame:
+    def consensus(
+        self, *, levels: Levels = None, numeric: bool = False
+    ) -> pd.DataFrame:
         """Reduce each item's answers to one, over all prompts, models and replicates.
 
         Parameters
@@ -112,7 +83,10 @@ class ReadingMethods:
         return consensus(self._frame, levels, numeric)
 
     def agreement(
-        self, *, levels: Levels = None, metric: Literal["nominal", "ordinal", "interval"] | None = None
+        self,
+        *,
+        levels: Levels = None,
+        metric: Literal["nominal", "ordinal", "interval"] | None = None,
     ) -> pd.DataFrame:
         """Measure how well answers to one item agree between replicates, prompts and models.
 
@@ -152,7 +126,11 @@ class ReadingMethods:
         return agreement(self._frame, levels, metric)
 
     def accuracy(
-        self, reference: str = "reference", *, levels: Levels = None, numeric: bool = False
+        self,
+        reference: str = "reference",
+        *,
+        levels: Levels = None,
+        numeric: bool = False,
     ) -> pd.DataFrame:
         """Compare the answers of each model and prompt with known ones.
 
@@ -190,7 +168,11 @@ class ReadingMethods:
         return accuracy(self._frame, reference, levels, numeric)
 
     def gauge_rr(
-        self, *, levels: Levels = None, limits: tuple[float, float] = (10, 30), generalize: bool = False
+        self,
+        *,
+        levels: Levels = None,
+        limits: tuple[float, float] = (10, 30),
+        generalize: bool = False,
     ) -> GaugeResult:
         """Find how much of the spread in the answers is noise, and where the noise comes from.
 
@@ -231,7 +213,12 @@ class ReadingMethods:
         return gauge_rr(self._frame, levels, limits, generalize)
 
     def plot(
-        self, *, levels: Levels = None, numeric: bool = False, top: int | None = 40, ax: "Axes | None" = None
+        self,
+        *,
+        levels: Levels = None,
+        numeric: bool = False,
+        top: int | None = 40,
+        ax: "Axes | None" = None,
     ) -> "Axes":
         """Draw items against models and prompts, the least stable first. Needs matplotlib.
 

@@ -1,5 +1,5 @@
 """Reading a study: frames in, frames out."""
 
-from msapandas.analysis.gauge_result import GaugeResult
+from msapandas.analysis.gauge.result import GaugeResult
 
 __all__ = ["GaugeResult"]

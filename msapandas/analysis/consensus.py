@@ -5,7 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from msapandas.analysis.scale import Floats, Ints, Levels
-from msapandas.analysis.study import Study, combine, per_group, read_study
+from msapandas.analysis.study import Study, per_group, read_study
+from msapandas.schema.groups import combine
 
 
 def consensus(frame: pd.DataFrame, levels: Levels, numeric: bool) -> pd.DataFrame:
@@ -29,8 +30,12 @@ def mean_and_sd(study: Study) -> pd.DataFrame:
     """By item."""
     values, item = pd.Series(study.scale.measurements("numeric=True")), study.item.codes
     first = values.groupby(item).first()
-    offsets = (values - first.to_numpy()[item]).groupby(item)  # They keep the last digits of large values.
-    return pd.DataFrame({"mean": first + offsets.mean(), "sd": offsets.std()}).reset_index(drop=True)
+    offsets = (values - first.to_numpy()[item]).groupby(
+        item
+    )  # They keep the last digits of large values.
+    return pd.DataFrame(
+        {"mean": first + offsets.mean(), "sd": offsets.std()}
+    ).reset_index(drop=True)
 
 
 def mode(study: Study) -> tuple[Ints, Floats, NDArray[np.bool_]]:

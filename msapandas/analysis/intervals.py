@@ -37,11 +37,20 @@ def unseen_share(items: int) -> float:
 
 def unseen_noise(items: int, unstable: int, noise_of_one: float) -> float:
     """The noise that a sample with hardly any unstable items may have missed, which no jackknife shows."""
-    return unseen_share(items) * noise_of_one if unstable < min(FEW_UNSTABLE, items / 2) else 0.0
+    return (
+        unseen_share(items) * noise_of_one
+        if unstable < min(FEW_UNSTABLE, items / 2)
+        else 0.0
+    )
 
 
 def noise_share_interval(
-    signal: float, noise: float, shifts: tuple[Floats, Floats], *, offset: float, unseen: float
+    signal: float,
+    noise: float,
+    shifts: tuple[Floats, Floats],
+    *,
+    offset: float,
+    unseen: float,
 ) -> tuple[float, float]:
     """Bounds on noise / (signal + noise), given the shifts of the two.
 
@@ -57,7 +66,9 @@ def noise_share_interval(
         # The log of an estimate falls short, on average, by half its relative variance.
         bias = (above.var() - below.var()) * (len(above) - 1) / 2
         centre *= np.exp(np.clip(bias, -width / 2, width / 2))
-        lower, upper = noise / (centre * np.exp([width, -width]) + max(1 - offset, 1e-9) * noise)
+        lower, upper = noise / (
+            centre * np.exp([width, -width]) + max(1 - offset, 1e-9) * noise
+        )
     if unseen:
         upper = max(upper, (noise + unseen) / (signal + noise + unseen))
     return float(lower), float(upper)

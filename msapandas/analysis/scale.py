@@ -1,6 +1,6 @@
 """Reading a column of answers as labels or numbers."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -9,13 +9,21 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from msapandas.arguments import some
+from msapandas.schema.groups import Ints as Ints
+from msapandas.schema.levels import checked_levels
 
 Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.intp]
 Levels: TypeAlias = Iterable[Any] | None
 
 LARGEST = 1e100
-BOOLEANS = {"true": 1.0, "True": 1.0, "TRUE": 1.0, "false": 0.0, "False": 0.0, "FALSE": 0.0}
+BOOLEANS = {
+    "true": 1.0,
+    "True": 1.0,
+    "TRUE": 1.0,
+    "false": 0.0,
+    "False": 0.0,
+    "FALSE": 0.0,
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,11 @@ class Scale:
 
 def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
     """Place `values` on `levels`, or on the scale that they themselves suggest."""
-    if levels is None and isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
+    if (
+        levels is None
+        and isinstance(values.dtype, pd.CategoricalDtype)
+        and values.dtype.ordered
+    ):
         levels = values.dtype.categories
     try:
         codes, uniques = pd.factorize(values)
@@ -67,12 +79,14 @@ def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
         codes, uniques = pd.factorize(values.map(str, na_action="ignore"))
     seen = uniques.tolist()
     if levels is not None:
-        labels = _checked(levels)
+        labels = checked_levels(levels, ordered=True)
         places = _places(seen, labels, str(values.name))
         return Scale(np.append(places, -1)[codes], labels, True, _numbers(labels))
     numbers = _numbers(seen)
     if numbers is None:
-        _, first, places = np.unique(_spelling_codes(seen), return_index=True, return_inverse=True)
+        _, first, places = np.unique(
+            _spelling_codes(seen), return_index=True, return_inverse=True
+        )
     elif len(np.unique(numbers)) == len(numbers):
         first = np.argsort(numbers)
         places = np.argsort(first)
@@ -80,7 +94,12 @@ def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
         keys = np.rec.fromarrays([numbers, _spelling_codes(seen)])
         _, first, places = np.unique(keys, return_index=True, return_inverse=True)
     labels = [seen[i] for i in first.tolist()]
-    return Scale(np.append(places, -1)[codes], labels, False, None if numbers is None else numbers[first])
+    return Scale(
+        np.append(places, -1)[codes],
+        labels,
+        False,
+        None if numbers is None else numbers[first],
+    )
 
 
 def smallest_step(scores: Floats) -> float:
@@ -88,23 +107,20 @@ def smallest_step(scores: Floats) -> float:
     return float(np.diff(np.unique(scores)).min())
 
 
-def _checked(levels: Iterable[Any]) -> list[Any]:
-    if isinstance(levels, str | bytes | Set | Mapping) or not isinstance(levels, Iterable):
-        raise TypeError(f"levels must list the labels in scale order, as in ['low', 'high']; got {levels!r}.")
-    labels = [label.item() if isinstance(label, np.generic) else label for label in levels]
-    if not labels or pd.Series(labels, dtype=object).isna().any():
-        raise ValueError(f"levels must hold at least one label, and none missing; got {labels!r}.")
-    if len(set(map(str, labels))) < len(labels) or pd.Series(labels, dtype=object).duplicated().any():
-        raise ValueError(f"levels must name each label once; got {some(labels, 20)}.")
-    return labels
-
-
 def _places(seen: list[Any], labels: list[Any], column: str) -> Ints:
     place = {_spelling(label): i for i, label in enumerate(labels)}
-    by_number = {_number(label): i for i, label in enumerate(labels) if not isinstance(label, str)}
-    exact = {str(label): i for i, label in enumerate(labels)}  # Codes such as "250" and "250.0" may differ.
+    by_number = {
+        _number(label): i
+        for i, label in enumerate(labels)
+        if not isinstance(label, str)
+    }
+    exact = {
+        str(label): i for i, label in enumerate(labels)
+    }  # Codes such as "250" and "250.0" may differ.
     places = [
-        exact.get(str(value), place.get(_spelling(value), by_number.get(_number(value), -1)))
+        exact.get(
+            str(value), place.get(_spelling(value), by_number.get(_number(value), -1))
+        )
         for value in seen
     ]
     if strays := [value for value, i in zip(seen, places, strict=True) if i < 0]:
@@ -126,7 +142,9 @@ def _spelling(value: Any) -> str:
 
 
 def _spelling_codes(values: list[Any]) -> Ints:
-    return pd.factorize(np.array([_spelling(value) for value in values], dtype=object))[0]
+    return pd.factorize(np.array([_spelling(value) for value in values], dtype=object))[
+        0
+    ]
 
 
 def _number(value: Any) -> float:

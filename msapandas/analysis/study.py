@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale
-from msapandas.columns import KEY, require
+from msapandas.schema.columns import KEY, require
+from msapandas.schema.groups import combine, size
 
 RUN_FIRST = (
     "Get answers with .msa.design(...).msa.run(...), read responses that you already have with "
@@ -34,7 +35,9 @@ class Study:
 
 def read_study(frame: pd.DataFrame, levels: Levels, method: str) -> Study:
     require(frame, ["item_id", "prompt_id", "model_id", "value"], method, RUN_FIRST)
-    item, prompt, model = (read_factor(frame, name) for name in ("item_id", "prompt_id", "model_id"))
+    item, prompt, model = (
+        read_factor(frame, name) for name in ("item_id", "prompt_id", "model_id")
+    )
     if "rep" in frame and "timestamp" in frame:
         _refuse_copies(frame, combine(item.codes, prompt.codes, model.codes))
     return Study(item, prompt, model, read_scale(column(frame, "value"), levels))
@@ -53,7 +56,9 @@ def _refuse_copies(frame: pd.DataFrame, cells: Ints) -> None:
 
 def column(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
     if (frame.columns == name).sum() > 1:
-        raise ValueError(f"This frame has several columns named {name!r}. Keep one of them.")
+        raise ValueError(
+            f"This frame has several columns named {name!r}. Keep one of them."
+        )
     return frame[name]
 
 
@@ -65,22 +70,6 @@ def read_factor(frame: pd.DataFrame, name: str) -> Factor:
             f"Fill it in, or leave those rows out with .dropna(subset={name!r})."
         )
     return Factor(codes, ids)
-
-
-def combine(*codes: Ints) -> Ints:
-    """Number the combinations of `codes` that occur, from 0, in sorted order."""
-    combined = np.zeros(len(codes[0]), dtype=np.intp)
-    for part in codes:
-        combined = combined * size(part) + part
-        if size(combined) <= 4 * len(combined):  # Counting is faster than sorting, if the table is small.
-            combined = (np.cumsum(np.bincount(combined) > 0) - 1)[combined]
-        else:
-            combined = np.unique(combined, return_inverse=True)[1]
-    return combined
-
-
-def size(codes: Ints) -> int:
-    return int(codes.max(initial=-1)) + 1
 
 
 def per_group(groups: Ints, codes: Ints) -> Ints:

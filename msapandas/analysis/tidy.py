@@ -7,15 +7,17 @@ import pandas as pd
 import pyarrow as pa
 
 from msapandas.analysis.scale import Levels, read_scale
-from msapandas.analysis.spread import as_text, column_name, spread
 from msapandas.analysis.study import RUN_FIRST
-from msapandas.columns import TEXT, require
+from msapandas.schema.columns import TEXT, require
+from msapandas.schema.meta.spread import as_text, column_name, spread
 
 
 def tidy(frame: pd.DataFrame, levels: Levels, numeric: bool) -> pd.DataFrame:
     require(frame, ["value"], "tidy", RUN_FIRST)
     names = _distinct(map(as_text, frame.columns))
-    columns = {name: frame.iloc[:, i].reset_index(drop=True) for i, name in enumerate(names)}
+    columns = {
+        name: frame.iloc[:, i].reset_index(drop=True) for i, name in enumerate(names)
+    }
     if numeric or levels is not None:
         columns["value"] = _value(columns["value"], levels, numeric)
     if "timestamp" in columns:
@@ -25,11 +27,16 @@ def tidy(frame: pd.DataFrame, levels: Levels, numeric: bool) -> pd.DataFrame:
         if whole:
             del columns["meta"]
         names = _distinct([*columns, *map(column_name, fields)])[len(columns) :]
-        columns |= {name: pd.Series(field) for name, field in zip(names, fields.values(), strict=True)}
+        columns |= {
+            name: pd.Series(field)
+            for name, field in zip(names, fields.values(), strict=True)
+        }
     table = pd.DataFrame({name: _writable(column) for name, column in columns.items()})
     table.index = frame.index
     if frame.index.nlevels == 1 and frame.index.dtype == object:
-        table.index = pd.Index(_writable(frame.index.to_series()), name=frame.index.name)
+        table.index = pd.Index(
+            _writable(frame.index.to_series()), name=frame.index.name
+        )
     return table
 
 
@@ -37,7 +44,9 @@ def _value(values: "pd.Series[Any]", levels: Levels, numeric: bool) -> "pd.Serie
     scale = read_scale(values, levels)
     if numeric:
         return pd.Series(scale.by_row(scale.scores("numeric=True")))
-    return pd.Series(pd.Categorical.from_codes(scale.codes, pd.Index(scale.labels), ordered=True))
+    return pd.Series(
+        pd.Categorical.from_codes(scale.codes, pd.Index(scale.labels), ordered=True)
+    )
 
 
 def _datetimes(stamps: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -73,8 +82,12 @@ def _writable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if isinstance(column.dtype, pd.CategoricalDtype):
         if _fits_parquet(column.cat.categories):
             return column
-        return column.cat.rename_categories(_distinct(map(as_text, column.cat.categories)))
-    if column.dtype.kind == "c" or (column.dtype == object and not _fits_parquet(column)):
+        return column.cat.rename_categories(
+            _distinct(map(as_text, column.cat.categories))
+        )
+    if column.dtype.kind == "c" or (
+        column.dtype == object and not _fits_parquet(column)
+    ):
         return column.map(as_text, na_action="ignore").astype(TEXT)
     return column
 
@@ -83,9 +96,14 @@ def _fits_parquet(values: "pd.Series[Any] | pd.Index[Any]") -> bool:
     import pyarrow.parquet as pq
 
     if pd.api.types.infer_dtype(values) == "string":
-        values = pd.Index(list(set(values.tolist())), dtype=object)  # Long prompts repeat.
+        values = pd.Index(
+            list(set(values.tolist())), dtype=object
+        )  # Long prompts repeat.
     try:
-        pq.write_table(pa.table({"values": pa.array(values, from_pandas=True)}), pa.MockOutputStream())
+        pq.write_table(
+            pa.table({"values": pa.array(values, from_pandas=True)}),
+            pa.MockOutputStream(),
+        )
     except (OverflowError, TypeError, ValueError, pa.ArrowException):
         return False
     return True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from msapandas.analysis.sources import Decomposition
+from msapandas.analysis.gauge.sources import Decomposition
 from msapandas.analysis.study import Study
 from msapandas.arguments import some
 
@@ -31,7 +31,13 @@ UNREPLICATED = "repeats, or set-ups differing on some items"
 
 
 def verdict_of(percent: float, limits: tuple[float, float]) -> str:
-    return "acceptable" if percent < limits[0] else "marginal" if percent <= limits[1] else "unacceptable"
+    return (
+        "acceptable"
+        if percent < limits[0]
+        else "marginal"
+        if percent <= limits[1]
+        else "unacceptable"
+    )
 
 
 def meanings(parts: Decomposition) -> dict[str, str]:
@@ -46,9 +52,7 @@ def advice(parts: Decomposition) -> str:
     name = parts.names[1 + int(noise.argmax())]
     remedy = REMEDIES[name]
     if name == "residual" and not parts.replicated:
-        remedy = (
-            "Run two or more replicates to learn which; averaging several prompts or models helps with both."
-        )
+        remedy = "Run two or more replicates to learn which; averaging several prompts or models helps with both."
     elif name in parts.merged.values():
         remedy = "Run every prompt with every model, on every item and in every block, to narrow it down."
     share = noise.max() / noise.sum()
@@ -63,24 +67,42 @@ def notes_on_missing(study: Study) -> list[str]:
         f"{(~answered).sum():,} of {len(answered):,} rows have no value (not run, failed or unparsed) and "
         "are left out; .msa.summary() shows where."
     ]
-    for name, factor in (("model", study.model), ("prompt", study.prompt), ("item", study.item)):
+    for name, factor in (
+        ("model", study.model),
+        ("prompt", study.prompt),
+        ("item", study.item),
+    ):
         silent = factor.ids[np.bincount(factor.codes, answered) == 0].tolist()
         if silent and answered.any():
-            notes.append(f"The result says nothing about {name} {some(silent)}: no value at all.")
+            notes.append(
+                f"The result says nothing about {name} {some(silent)}: no value at all."
+            )
     return notes
 
 
 def notes_on_design(parts: Decomposition) -> list[str]:
     notes = []
     for into in dict.fromkeys(parts.merged.values()):
-        names = " and ".join(name for name in parts.merged if parts.merged[name] == into)
-        why = "With one answer per item, prompt and model" if into == "residual" else "In this design"
+        names = " and ".join(
+            name for name in parts.merged if parts.merged[name] == into
+        )
+        why = (
+            "With one answer per item, prompt and model"
+            if into == "residual"
+            else "In this design"
+        )
         notes.append(f"{why}, {names} can't be told from {into}, which includes it.")
-    present = {factor for name in (*parts.names, *parts.merged) for factor in name.split(":")}
+    present = {
+        factor for name in (*parts.names, *parts.merged) for factor in name.split(":")
+    }
     if single := [factor for factor in ("prompt", "model") if factor not in present]:
-        notes.append(f"With one {' and one '.join(single)}, the effect of changing it is not measured.")
+        notes.append(
+            f"With one {' and one '.join(single)}, the effect of changing it is not measured."
+        )
     if not parts.variances[0]:
-        notes.append("The items can't be told apart at all. Check that they really differ.")
+        notes.append(
+            "The items can't be told apart at all. Check that they really differ."
+        )
     if not parts.converged:
         notes.append("The fit did not settle, so the variances are approximate.")
     return notes

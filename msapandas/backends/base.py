@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeAlias
 
-from msapandas.text import is_missing
+from msapandas.schema.text import is_missing
 
 Ask: TypeAlias = Callable[[str, str, Mapping[str, Any]], Any]
 
@@ -32,7 +32,9 @@ class ModelBackend(ABC):
     """A backend that reaches a real model, and can say with which settings."""
 
     @abstractmethod
-    def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]: ...
+    def __call__(
+        self, prompt: str, model: str, row: Mapping[str, Any]
+    ) -> dict[str, Any]: ...
 
     @abstractmethod
     def settings(self, model_id: str) -> dict[str, Any]:

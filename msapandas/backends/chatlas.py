@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from msapandas.arguments import show, some
 from msapandas.backends.base import Ask, CallFailed, Flow, ModelBackend, system_of
 from msapandas.backends.secrets import Secrets
-from msapandas.ids import as_id
-from msapandas.text import describe
+from msapandas.schema.ids import as_id
+from msapandas.schema.text import describe
 
 if TYPE_CHECKING:
     from chatlas import Chat
@@ -35,34 +35,55 @@ def backend_chatlas(chats: "Chat[Any, Any] | Mapping[Any, Chat[Any, Any]]") -> A
             "Package chatlas is required for backend_chatlas(). Run: python -m pip install chatlas"
         ) from None
     by_id = (
-        {as_id(name): chat for name, chat in chats.items()} if isinstance(chats, Mapping) else {None: chats}
+        {as_id(name): chat for name, chat in chats.items()}
+        if isinstance(chats, Mapping)
+        else {None: chats}
     )
     if not by_id or not all(isinstance(chat, chatlas.Chat) for chat in by_id.values()):
         kinds = some(type(chat).__name__ for chat in by_id.values())
-        raise TypeError(f"chats holds [{kinds}]: give a chatlas Chat, or a mapping from model_id to Chat.")
+        raise TypeError(
+            f"chats holds [{kinds}]: give a chatlas Chat, or a mapping from model_id to Chat."
+        )
     return Chatlas(by_id)
 
 
 class Chatlas(ModelBackend):
     def __init__(self, chats: Mapping[Any, "Chat[Any, Any]"]) -> None:
-        self._chats = {model_id: copy.deepcopy(chat) for model_id, chat in chats.items()}
+        self._chats = {
+            model_id: copy.deepcopy(chat) for model_id, chat in chats.items()
+        }
         for chat in self._chats.values():
             chat.set_turns([])
         clients = [getattr(chat.provider, "_client", None) for chat in chats.values()]
-        keys = [getattr(client, name, None) for client in clients for name in ("api_key", "auth_token")]
+        keys = [
+            getattr(client, name, None)
+            for client in clients
+            for name in ("api_key", "auth_token")
+        ]
         self._secrets = Secrets(key for key in keys if isinstance(key, str))
-        self._only_model: str | None = None  # The one model that a lone Chat answers for.
+        self._only_model: str | None = (
+            None  # The one model that a lone Chat answers for.
+        )
 
     def __repr__(self) -> str:
         return f"backend_chatlas({some(chat.provider.model for chat in self._chats.values())})"
 
     def settings(self, model_id: str) -> dict[str, Any]:
         chat = self._chat(model_id)
-        sampling = {**getattr(chat, "_standard_model_params", {}), **(chat.kwargs_chat or {})}
-        return {"chat_model": chat.provider.model, **sampling, "system": chat.system_prompt}
+        sampling = {
+            **getattr(chat, "_standard_model_params", {}),
+            **(chat.kwargs_chat or {}),
+        }
+        return {
+            "chat_model": chat.provider.model,
+            **sampling,
+            "system": chat.system_prompt,
+        }
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
-        trial = copy.copy(self)  # A refused design must not decide which model a lone Chat stands for.
+        trial = copy.copy(
+            self
+        )  # A refused design must not decide which model a lone Chat stands for.
         for model_id, model in models.items():
             trial._chat(model_id, model)
         return {}
@@ -80,13 +101,17 @@ class Chatlas(ModelBackend):
             )
         return self._chats[model_id if model_id in self._chats else None]
 
-    def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]:
+    def __call__(
+        self, prompt: str, model: str, row: Mapping[str, Any]
+    ) -> dict[str, Any]:
         chat = copy.deepcopy(self._chat(as_id(row.get("model_id", model)), model))
         if system := system_of(row):
             chat.system_prompt = system
         # chatlas warns of a cut-off reply. Where warnings are errors that would cost the answer; meta tells.
         warnings.filterwarnings(
-            "ignore", category=UserWarning, module=r"chatlas\b|msapandas\.backends\.chatlas"
+            "ignore",
+            category=UserWarning,
+            module=r"chatlas\b|msapandas\.backends\.chatlas",
         )
         try:
             chat.chat(prompt, echo="none", stream=False)
@@ -95,7 +120,10 @@ class Chatlas(ModelBackend):
         turn: Any = chat.get_last_turn()
         text, meta = self._secrets.from_reply(list(_read(turn)))
         if turn.finish_reason in ("error", "content_filter"):
-            raise CallFailed(f"the reply ended with {turn.finish_reason}", {**meta, "partial_response": text})
+            raise CallFailed(
+                f"the reply ended with {turn.finish_reason}",
+                {**meta, "partial_response": text},
+            )
         return {"text": text, "meta": meta}
 
 
@@ -121,6 +149,8 @@ def _read(turn: Any) -> tuple[str | None, dict[str, Any]]:
             part for item in reply.get("output", []) for part in item.get("content", [])
         ]
         text = "".join(
-            block.get("text", "") for block in blocks if block.get("type") in ("text", "output_text")
+            block.get("text", "")
+            for block in blocks
+            if block.get("type") in ("text", "output_text")
         )
     return text, {name: value for name, value in meta.items() if value is not None}

@@ -12,10 +12,10 @@ import pandas as pd
 
 from msapandas.arguments import is_number, number, show, some, whole_number
 from msapandas.backends.base import Ask
-from msapandas.columns import KEY
-from msapandas.ids import as_id
 from msapandas.r_random import normal, uniform
-from msapandas.text import is_missing
+from msapandas.schema.columns import KEY
+from msapandas.schema.ids import as_id
+from msapandas.schema.text import is_missing
 
 MODULUS = 2147483647
 FAILURE = "I'm sorry, I cannot help with that request."
@@ -61,8 +61,12 @@ def backend_mock(
     {'text': 'The result is: Pathogenic.', 'meta': {'mock': True, 'latent': 0.7722708...}}
     """
     if not isinstance(template, str) or template.replace("%%", "").count("%s") != 1:
-        raise ValueError(f"template={show(template)} won't work: give text with one %s, for the answer.")
-    before, after = ("%".join(side.split("\0")) for side in template.replace("%%", "\0").split("%s"))
+        raise ValueError(
+            f"template={show(template)} won't work: give text with one %s, for the answer."
+        )
+    before, after = (
+        "%".join(side.split("\0")) for side in template.replace("%%", "\0").split("%s")
+    )
     return Mock(
         _truths(truth),
         *_scale(levels, thresholds),
@@ -72,7 +76,9 @@ def backend_mock(
         number("p_fail", p_fail, most=1),
         before,
         after,
-        int(np.random.randint(MODULUS)) if seed is None else whole_number("seed", seed, least=-math.inf),
+        int(np.random.randint(MODULUS))
+        if seed is None
+        else whole_number("seed", seed, least=-math.inf),
     )
 
 
@@ -89,12 +95,16 @@ class Mock:
     after: str = field(repr=False)
     seed: int
 
-    def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]:
+    def __call__(
+        self, prompt: str, model: str, row: Mapping[str, Any]
+    ) -> dict[str, Any]:
         block, item, prompt_id, model_id, rep = map(row.get, KEY)
         item_id, item_factor, item_addend = _step(item)
         truth = self.truth.get(item_id)
         if truth is None or "item_id" not in row:
-            raise LookupError(f"truth has no value for item_id {item!r}; it has {some(self.truth)}.")
+            raise LookupError(
+                f"truth has no value for item_id {item!r}; it has {some(self.truth)}."
+            )
         start, factor, addend, prompt_effect, model_effect = _shared(
             self.seed, block, prompt_id, model_id, rep
         )
@@ -102,19 +112,36 @@ class Mock:
         if self.p_fail and uniform(state) < self.p_fail:
             return {"text": FAILURE, "meta": {"mock": True}}
         noise = normal(state, 1 if self.p_fail else 0)
-        latent = truth + self.sd_prompt * prompt_effect + self.sd_model * model_effect + self.sd_rep * noise
-        answer = self.levels[bisect_right(self.thresholds, latent)] if self.levels else f"{latent:.3f}"
-        return {"text": f"{self.before}{answer!s}{self.after}", "meta": {"mock": True, "latent": latent}}
+        latent = (
+            truth
+            + self.sd_prompt * prompt_effect
+            + self.sd_model * model_effect
+            + self.sd_rep * noise
+        )
+        answer = (
+            self.levels[bisect_right(self.thresholds, latent)]
+            if self.levels
+            else f"{latent:.3f}"
+        )
+        return {
+            "text": f"{self.before}{answer!s}{self.after}",
+            "meta": {"mock": True, "latent": latent},
+        }
 
 
 @lru_cache(maxsize=2**14, typed=True)
-def _shared(seed: int, block: object, *after_item: object) -> tuple[int, int, int, float, float]:
+def _shared(
+    seed: int, block: object, *after_item: object
+) -> tuple[int, int, int, float, float]:
     """What all items share: the state before the item's step, the steps after it as one, and two effects."""
     _, factor, addend = _step(block)
     start, factor, addend = (seed * factor + addend) % MODULUS, 1, 0
     texts = []
     for text, next_factor, next_addend in map(_step, after_item):
-        factor, addend = factor * next_factor % MODULUS, (addend * next_factor + next_addend) % MODULUS
+        factor, addend = (
+            factor * next_factor % MODULUS,
+            (addend * next_factor + next_addend) % MODULUS,
+        )
         texts.append(text)
     return start, factor, addend, _effect(texts[0], seed), _effect(texts[1], seed)
 
@@ -136,13 +163,17 @@ def _effect(name: str, seed: int) -> float:
 
 def _truths(truth: Any) -> dict[str, float]:
     pairs = list(truth.items()) if isinstance(truth, Mapping | pd.Series) else []
-    if not pairs or not all(is_number(value) or isinstance(value, bool) for _, value in pairs):
+    if not pairs or not all(
+        is_number(value) or isinstance(value, bool) for _, value in pairs
+    ):
         raise ValueError(
             f"truth={show(truth)} won't work: give a mapping or Series from each item_id to a finite number."
         )
     truths = {as_id(item): float(value) for item, value in pairs}
     if len(truths) < len(pairs):
-        raise ValueError("truth has an item_id more than once. Give one value for each item.")
+        raise ValueError(
+            "truth has an item_id more than once. Give one value for each item."
+        )
     return truths
 
 
@@ -150,8 +181,16 @@ def _scale(levels: Any, thresholds: Any) -> tuple[list[Any], list[float]]:
     if levels is None and thresholds is None:
         return [], []
     labels = list(levels) if pd.api.types.is_list_like(levels) else []
-    cuts = [thresholds] if is_number(thresholds) else list(() if thresholds is None else thresholds)
-    if len(labels) != len(cuts) + 1 or not all(map(is_number, cuts)) or cuts != sorted(cuts):
+    cuts = (
+        [thresholds]
+        if is_number(thresholds)
+        else list(() if thresholds is None else thresholds)
+    )
+    if (
+        len(labels) != len(cuts) + 1
+        or not all(map(is_number, cuts))
+        or cuts != sorted(cuts)
+    ):
         raise ValueError(
             f"levels={show(levels)} with thresholds={show(thresholds)} won't work: give a list of labels, "
             "and one fewer thresholds in ascending order."

@@ -18,10 +18,17 @@ class Secrets:
             spelling
             for value in values
             if value and len(value) >= 4
-            for spelling in (value, quote(value, safe=""), html.escape(value), json.dumps(value)[1:-1])
+            for spelling in (
+                value,
+                quote(value, safe=""),
+                html.escape(value),
+                json.dumps(value)[1:-1],
+            )
         }
         self._all = sorted(
-            spellings | {text.replace("/", "\\/") for text in spellings}, key=len, reverse=True
+            spellings | {text.replace("/", "\\/") for text in spellings},
+            key=len,
+            reverse=True,
         )
         self._keys = [text for text in self._all if not PLACEHOLDER.fullmatch(text)]
 
@@ -39,7 +46,10 @@ class Secrets:
             for key in self._keys:
                 value = value.replace(key, HIDDEN)
         elif isinstance(value, dict):
-            return {self.from_reply(name): self.from_reply(item) for name, item in value.items()}
+            return {
+                self.from_reply(name): self.from_reply(item)
+                for name, item in value.items()
+            }
         elif isinstance(value, list):
             return [self.from_reply(item) for item in value]
         return value

@@ -5,4 +5,13 @@ from msapandas.parsers.identity import parse_identity
 from msapandas.parsers.json_field import parse_json_field
 from msapandas.parsers.number import parse_number
 
-__all__ = ["parse_choice", "parse_identity", "parse_json_field", "parse_number"]
+# These make parsers, and are easily passed to a run without being called.
+FACTORIES = (parse_choice, parse_json_field, parse_number)
+
+__all__ = [
+    "FACTORIES",
+    "parse_choice",
+    "parse_identity",
+    "parse_json_field",
+    "parse_number",
+]

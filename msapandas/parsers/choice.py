@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from msapandas.schema.levels import checked_levels
+
 if TYPE_CHECKING:
-    from msapandas.parsers.reader import Reader
+    from msapandas.parsers.prose.reader import Reader
 
 
-def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = None) -> "Reader":
+def parse_choice(
+    levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = None
+) -> "Reader":
     """Make a parser that reads the label that a reply commits to.
 
     Parameters
@@ -33,8 +37,8 @@ def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = N
     True
     """
     # Imported here, so that `import msapandas` compiles none of their patterns.
-    from msapandas.parsers.labels import Labels, spelling
-    from msapandas.parsers.reader import Reader
+    from msapandas.parsers.prose.labels import Labels, spelling
+    from msapandas.parsers.prose.reader import Reader
 
     labels = _checked_levels(levels)
     if aliases is not None and not isinstance(aliases, Mapping):
@@ -46,11 +50,16 @@ def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = N
     keep = "".join(mark for mark in "*$" if mark in written)
 
     spellings: dict[str, Any] = {}
-    for argument, pairs in (("levels", [(label, label) for label in labels]), ("aliases", others)):
+    for argument, pairs in (
+        ("levels", [(label, label) for label in labels]),
+        ("aliases", others),
+    ):
         for text, label in pairs:
             key = spelling(str(text), keep)
             if not key:
-                raise ValueError(f"{argument} holds {text!r}, which is blank; remove it or write a word.")
+                raise ValueError(
+                    f"{argument} holds {text!r}, which is blank; remove it or write a word."
+                )
             if key in spellings and (argument == "levels" or spellings[key] != label):
                 raise ValueError(
                     f"{argument} holds {text!r}, which reads the same as a spelling of {spellings[key]!r} "
@@ -62,24 +71,27 @@ def parse_choice(levels: Iterable[Any], *, aliases: Mapping[Any, Any] | None = N
 
 
 def _checked_levels(levels: Iterable[Any]) -> list[Any]:
-    if isinstance(levels, str | bytes) or not isinstance(levels, Iterable):
-        raise TypeError(f"levels must be a list of labels, such as ['yes', 'no']; got {levels!r}.")
-    labels = [level.item() if hasattr(level, "item") else level for level in levels]  # NumPy scalars.
-    if not labels:
-        raise ValueError(f"levels is empty ({levels!r}); give the labels, such as ['yes', 'no'].")
+    labels = checked_levels(levels, ordered=False)
     for label in labels:
-        if not isinstance(label, str | int | float) or label != label:
-            raise ValueError(f"levels holds {label!r}; give only text, numbers or booleans, none missing.")
+        if not isinstance(label, str | int | float):
+            raise ValueError(
+                f"levels holds {label!r}; give only text, numbers or booleans, none missing."
+            )
     return labels
 
 
-def _alias_pairs(aliases: Mapping[Any, Any], labels: list[Any]) -> Iterator[tuple[Any, Any]]:
+def _alias_pairs(
+    aliases: Mapping[Any, Any], labels: list[Any]
+) -> Iterator[tuple[Any, Any]]:
     """Give (spelling, label) for each alias, whichever way round it was written."""
     by_name = {str(label).lower(): label for label in labels}
     for key, value in aliases.items():
         several = isinstance(value, Iterable) and not isinstance(value, str)
         if str(key).lower() in by_name:
-            pairs = [(text, by_name[str(key).lower()]) for text in (value if several else [value])]
+            pairs = [
+                (text, by_name[str(key).lower()])
+                for text in (value if several else [value])
+            ]
         elif not several and str(value).lower() in by_name:
             pairs = [(key, by_name[str(value).lower()])]
         else:
@@ -89,5 +101,7 @@ def _alias_pairs(aliases: Mapping[Any, Any], labels: list[Any]) -> Iterator[tupl
             )
         for text, label in pairs:
             if not isinstance(text, str | int | float):
-                raise TypeError(f"aliases gives {text!r} for {label!r}; a spelling must be text or a number.")
+                raise TypeError(
+                    f"aliases gives {text!r} for {label!r}; a spelling must be text or a number."
+                )
             yield text, label

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from msapandas.parsers import objects, words
+from msapandas.parsers import objects
+from msapandas.parsers.prose import words
 
 _ABSENT = object()
-_SUPERSEDING = re.compile(rf"\b(?:final|{'|'.join(words.ANSWER_NOUNS)}|{words.CORRECTING})")
+_SUPERSEDING = re.compile(
+    rf"\b(?:final|{'|'.join(words.ANSWER_NOUNS)}|{words.CORRECTING})"
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +53,11 @@ class FieldReader:
         if value is None:
             return None
         text, spans = objects.split(text)
-        return None if re.search(rf"\b{words.CORRECTING}", text[spans[-1].end :].lower()) else value
+        return (
+            None
+            if re.search(rf"\b{words.CORRECTING}", text[spans[-1].end :].lower())
+            else value
+        )
 
 
 def _look_up(node: Any, path: str) -> Any:
@@ -90,7 +97,11 @@ def parse_json_field(field: str) -> FieldReader:
     True
     """
     if not isinstance(field, str):
-        raise TypeError(f"field must be a key as text, such as 'score' or 'result.score'; got {field!r}.")
+        raise TypeError(
+            f"field must be a key as text, such as 'score' or 'result.score'; got {field!r}."
+        )
     if not field:
-        raise ValueError("field is ''; give the key to read, such as 'score' or 'result.score'.")
+        raise ValueError(
+            "field is ''; give the key to read, such as 'score' or 'result.score'."
+        )
     return FieldReader(field)

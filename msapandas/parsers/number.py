@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from msapandas.parsers.reader import Reader
+    from msapandas.parsers.prose.reader import Reader
 
 
 def parse_number(*, decimal: str = ".") -> "Reader":
@@ -30,9 +30,14 @@ def parse_number(*, decimal: str = ".") -> "Reader":
     True
     """
     # Imported here, so that `import msapandas` compiles none of their patterns.
-    from msapandas.parsers.numerals import Numerals
-    from msapandas.parsers.reader import Reader
+    from msapandas.parsers.prose.numerals import Numerals
+    from msapandas.parsers.prose.reader import Reader
 
     if decimal not in (".", ","):
-        raise ValueError(f"decimal must be '.' (1,234.5) or ',' (1.234,5); got {decimal!r}.")
-    return Reader(Numerals(decimal), "parse_number()" if decimal == "." else "parse_number(decimal=',')")
+        raise ValueError(
+            f"decimal must be '.' (1,234.5) or ',' (1.234,5); got {decimal!r}."
+        )
+    return Reader(
+        Numerals(decimal),
+        "parse_number()" if decimal == "." else "parse_number(decimal=',')",
+    )

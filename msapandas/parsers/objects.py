@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from msapandas.parsers import words
-from msapandas.parsers.text import drop_reasoning
+from msapandas.parsers.prose import words
+from msapandas.parsers.prose.cleaning import drop_reasoning
 
 _START = re.compile(r'\{\s*+"')
 # A string, a run of braces, or a sign that the object was abandoned: a fence, or prose at the margin.
@@ -37,7 +37,10 @@ def _finite(text: str) -> float | None:
 
 # Not strict, as models put real line breaks inside strings. NaN and Infinity are no answer.
 _DECODER = json.JSONDecoder(
-    strict=False, object_pairs_hook=_without_conflicts, parse_float=_finite, parse_constant=_finite
+    strict=False,
+    object_pairs_hook=_without_conflicts,
+    parse_float=_finite,
+    parse_constant=_finite,
 )
 
 
@@ -79,6 +82,10 @@ def _spans(text: str) -> Iterator[Span]:
             elif kind == "}" and len(token[0]) < depth:
                 depth -= len(token[0])
             elif kind != '"':
-                end, depth = (token.start() + depth, 0) if kind == "}" else (token.start(), depth)
+                end, depth = (
+                    (token.start() + depth, 0)
+                    if kind == "}"
+                    else (token.start(), depth)
+                )
                 break
         yield Span(start, end, None if depth else _decode(text[start:end]))

@@ -39,7 +39,11 @@ def run(frame: pd.DataFrame, backend: Any, parsers: Parsers, options: Options) -
 
 
 def _make_calls(
-    plan: Plan, backends: Mapping[str, Ask], parsers: Parsers, store: Store | None, options: Options
+    plan: Plan,
+    backends: Mapping[str, Ask],
+    parsers: Parsers,
+    store: Store | None,
+    options: Options,
 ) -> None:
     stop = Stop()
     caller = Caller(backends, parsers, stop, options.executor)

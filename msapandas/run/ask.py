@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from msapandas.backends.base import ATTEMPT, Ask, Attempt, CallFailed, Stop
-from msapandas.columns import EMPTY_RESPONSE
-from msapandas.text import describe, is_missing
+from msapandas.schema.columns import EMPTY_RESPONSE
+from msapandas.schema.text import describe, is_missing
 
 MAPPINGS = (dict, Mapping)  # dict is far quicker to recognise.
 
-Reply: TypeAlias = tuple[str | None, dict[Any, Any], str | None, float]  # Text, meta, error and latency.
+Reply: TypeAlias = tuple[
+    str | None, dict[Any, Any], str | None, float
+]  # Text, meta, error and latency.
 
 
 def ask(backend: Ask, row: dict[str, Any], stop: Stop) -> Reply:
@@ -37,7 +39,13 @@ def _unpack(returned: Any) -> tuple[str | None, dict[Any, Any], str | None]:
     text, meta = returned, {}
     if isinstance(returned, MAPPINGS) and ("text" in returned or "meta" in returned):
         text, given = returned.get("text"), returned.get("meta")
-        meta = dict(given) if isinstance(given, MAPPINGS) else {} if is_missing(given) else {"value": given}
+        meta = (
+            dict(given)
+            if isinstance(given, MAPPINGS)
+            else {}
+            if is_missing(given)
+            else {"value": given}
+        )
     if type(text) is str and text:
         return text, meta, None
     if isinstance(text, list | tuple | np.ndarray | pd.Series) and len(text) == 1:
@@ -52,7 +60,11 @@ def _unpack(returned: Any) -> tuple[str | None, dict[Any, Any], str | None]:
         return str(text), meta, None
     if inspect.iscoroutine(text):
         text.close()
-        return None, meta, "TypeError: the backend is async, and was never awaited. Give a plain function."
+        return (
+            None,
+            meta,
+            "TypeError: the backend is async, and was never awaited. Give a plain function.",
+        )
     # It may have been paid for, so it is kept.
     kind = type(text).__name__
     error = f"TypeError: the backend returned a {kind}, kept in meta. Return text, or a mapping with 'text'."

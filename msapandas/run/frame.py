@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 
 from msapandas.arguments import some
-from msapandas.columns import DESIGN, KEY, NUMBERS, RESULTS, require
-from msapandas.ids import as_ids
-from msapandas.tables import (
+from msapandas.schema.columns import DESIGN, KEY, NUMBERS, RESULTS, require
+from msapandas.schema.ids import as_ids
+from msapandas.schema.tables import (
     SCHEMA,
     Indices,
     Mask,
@@ -25,7 +25,7 @@ from msapandas.tables import (
     to_frame,
     where,
 )
-from msapandas.text import to_text
+from msapandas.schema.text import to_text
 
 CHUNK = 2000
 
@@ -33,7 +33,9 @@ CHUNK = 2000
 def read(frame: pd.DataFrame) -> pa.Table:
     """The frame's rows with the stored columns and types, whatever merging or saving made of them."""
     _check_design(frame)
-    calls = restore_missing(pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA))
+    calls = restore_missing(
+        pa.table([_column(frame, field) for field in SCHEMA], schema=SCHEMA)
+    )
     codes = group_codes(calls, KEY)
     if np.bincount(codes).max() > 1:
         repeats = pd.Index(codes).duplicated()
@@ -58,11 +60,15 @@ def models(calls: pa.Table) -> dict[str, str]:
 
 def check_exact(frame: pd.DataFrame, calls: pa.Table, relied_on: Mask) -> None:
     """Raise if the results of a row that only the frame speaks for are not as a run left them."""
-    was_run, has_result = relied_on & where(calls["prompt_hash"].is_valid()), relied_on & finished(calls)
+    was_run, has_result = (
+        relied_on & where(calls["prompt_hash"].is_valid()),
+        relied_on & finished(calls),
+    )
     kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
     signs = {
         "has neither response nor error, though it was run": was_run & ~has_result,
-        "has a number, not text, as its response": has_result & (kinds.get("response", "O") in "biuf"),
+        "has a number, not text, as its response": has_result
+        & (kinds.get("response", "O") in "biuf"),
         "has been through tidy()": has_result & (kinds.get("timestamp") == "M"),
     }
     for sign, rows in signs.items():
@@ -100,30 +106,46 @@ def prompt_hash(prompt: str) -> str:
 def prompt_hashes(frame: pd.DataFrame, places: Indices) -> pa.DictionaryArray:
     prompts = frame["prompt"]
     if getattr(prompts.dtype, "storage", None) != "python":
-        return pa.array(map(cache(prompt_hash), cells(prompts, places)), "large_string").dictionary_encode()
+        return pa.array(
+            map(cache(prompt_hash), cells(prompts, places)), "large_string"
+        ).dictionary_encode()
     # A design's rows share their strings, and addresses can be compared without visiting a million texts.
     texts = np.asarray(prompts)
     codes = pd.factorize(np.fromiter(map(id, texts), np.uintp, len(texts))[places])[0]
     examples = np.zeros(codes.max(initial=-1) + 1, dtype=np.intp)
     examples[codes] = places
-    return pa.DictionaryArray.from_arrays(codes, pa.array(map(prompt_hash, texts[examples]), "large_string"))
+    return pa.DictionaryArray.from_arrays(
+        codes, pa.array(map(prompt_hash, texts[examples]), "large_string")
+    )
 
 
 def _check_design(frame: pd.DataFrame) -> None:
     fix = "Make a design with items.msa.design(...), or undo the set_index() or merge that hid them."
     require(frame, DESIGN, "run", fix)
-    if twice := [name for name in (*DESIGN, *RESULTS) if list(frame.columns).count(name) > 1]:
+    if twice := [
+        name for name in (*DESIGN, *RESULTS) if list(frame.columns).count(name) > 1
+    ]:
         raise ValueError(
             f"The frame has more than one column named {some(twice)}. Rename or drop the others."
         )
     if not len(frame):
-        raise ValueError("The design is empty, so there is nothing to run. Check the filter that made it.")
+        raise ValueError(
+            "The design is empty, so there is nothing to run. Check the filter that made it."
+        )
     has_run = "prompt_hash" in frame or {"response", "error"} <= set(frame.columns)
-    if not has_run and (taken := [name for name in RESULTS if name in frame and frame[name].notna().any()]):
+    if not has_run and (
+        taken := [
+            name for name in RESULTS if name in frame and frame[name].notna().any()
+        ]
+    ):
         raise ValueError(
             f"run() would overwrite the column {some(taken)}, which no run made. Rename or drop it."
         )
-    prompts = frame["prompt"].astype(object) if frame["prompt"].dtype == "category" else frame["prompt"]
+    prompts = (
+        frame["prompt"].astype(object)
+        if frame["prompt"].dtype == "category"
+        else frame["prompt"]
+    )
     if prompts.isna().any() or pd.api.types.infer_dtype(prompts) != "string":
         raise ValueError(
             "The column 'prompt' must be text in every row. Drop or fill the rows where it is not."
@@ -135,7 +157,9 @@ def _column(frame: pd.DataFrame, field: pa.Field) -> pa.Array:
         return pa.nulls(len(frame), field.type)
     column = frame[field.name]
     if field.name in NUMBERS:
-        numbers = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(
+            dtype=float, na_value=np.nan
+        )
         odd = ~((numbers >= 0) & (numbers < 2**53) & (numbers == np.floor(numbers)))
         if field.name in DESIGN and odd.any():
             raise ValueError(

@@ -38,7 +38,9 @@ class Interrupts:
         self._holding = True
 
     def _handle(self, *_: object) -> None:
-        if os.getpid() != self._process:  # A pool's worker, forked during the run, should finish its call.
+        if (
+            os.getpid() != self._process
+        ):  # A pool's worker, forked during the run, should finish its call.
             return
         seen, self._seen, self._stop.requested = self._seen, True, True
         if self._holding:
@@ -46,7 +48,9 @@ class Interrupts:
         if seen:
             self._holding = self._stop.urgent = True
             raise KeyboardInterrupt
-        with suppress(RuntimeError):  # The interrupt may have come in the middle of a print.
+        with suppress(
+            RuntimeError
+        ):  # The interrupt may have come in the middle of a print.
             print(
                 f"\nInterrupted: waiting for the calls in flight ({self._in_flight()}), to keep them. "
                 "Interrupt again to leave at once.",

@@ -9,15 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.backends.base import Ask, Flow, ModelBackend
-from msapandas.columns import RESULTS
 from msapandas.run import remote
 from msapandas.run.call import IDENTITY
 from msapandas.run.frame import CHUNK, cells
 from msapandas.run.options import MAX_CONCURRENCY, Options
 from msapandas.run.plan import Plan
-from msapandas.tables import Indices, where
+from msapandas.schema.columns import RESULTS
+from msapandas.schema.tables import Indices, where
 
-Call: TypeAlias = tuple[int, dict[str, Any]]  # A place in the frame, and the design's row there.
+Call: TypeAlias = tuple[
+    int, dict[str, Any]
+]  # A place in the frame, and the design's row there.
 
 
 @dataclass(frozen=True)
@@ -52,30 +54,51 @@ def lanes(plan: Plan, backends: Mapping[str, Ask], options: Options) -> list[Lan
     for backend in {id(backend): backend for backend in backends.values()}.values():
         if isinstance(backend, ModelBackend):
             flows |= backend.prepare(
-                {name: plan.models[name] for name in backends if backends[name] is backend}
+                {
+                    name: plan.models[name]
+                    for name in backends
+                    if backends[name] is backend
+                }
             )
     width = 1 if options.rests_between_calls else options.concurrency
     if width is None and options.executor:
         width = min(remote.capacity(options.executor), MAX_CONCURRENCY)
     groups: dict[Flow, list[str]] = {}
     for model_id in backends:
-        groups.setdefault(Fixed(width) if width else flows.get(model_id, Fixed(1)), []).append(model_id)
+        groups.setdefault(
+            Fixed(width) if width else flows.get(model_id, Fixed(1)), []
+        ).append(model_id)
     model_ids = plan.calls["model_id"].take(plan.pending)
     return [
-        Lane(_calls(plan, plan.pending[where(pc.is_in(model_ids, pa.array(group, model_ids.type)))]), flow)
+        Lane(
+            _calls(
+                plan,
+                plan.pending[
+                    where(pc.is_in(model_ids, pa.array(group, model_ids.type)))
+                ],
+            ),
+            flow,
+        )
         for flow, group in groups.items()
     ]
 
 
 def _calls(plan: Plan, places: Indices) -> Iterator[Call]:
     """Rows are built as they are needed, so a million pending calls cost no more than their places."""
-    columns = {str(name): column for name, column in plan.frame.items() if name not in RESULTS}
+    columns = {
+        str(name): column for name, column in plan.frame.items() if name not in RESULTS
+    }
     # The ids as they are stored, whatever dtype the frame has for them.
     ids = plan.calls.select(IDENTITY).take(places).to_batches(CHUNK)
 
     def stored(name: str) -> Iterator[Any]:
-        return chain.from_iterable(batch[name].to_numpy(zero_copy_only=False).tolist() for batch in ids)
+        return chain.from_iterable(
+            batch[name].to_numpy(zero_copy_only=False).tolist() for batch in ids
+        )
 
-    values = [stored(name) if name in IDENTITY else cells(column, places) for name, column in columns.items()]
+    values = [
+        stored(name) if name in IDENTITY else cells(column, places)
+        for name, column in columns.items()
+    ]
     rows = map(dict, map(zip, repeat(list(columns)), zip(*values, strict=True)))
     return zip(places.data, rows, strict=True)

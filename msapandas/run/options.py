@@ -12,8 +12,8 @@ import pandas as pd
 from msapandas.arguments import function, is_number, number, show, some, whole_number
 from msapandas.backends import backend_chatlas, backend_mock, backend_openai_compatible
 from msapandas.backends.base import Ask
-from msapandas.ids import as_id
-from msapandas.tables import Indices, Mask
+from msapandas.schema.ids import as_id
+from msapandas.schema.tables import Indices, Mask
 
 MAX_CONCURRENCY = 4096  # Each call in flight has a thread.
 FACTORIES = (backend_chatlas, backend_mock, backend_openai_compatible)
@@ -37,10 +37,14 @@ class Options:
             if getattr(self, name) is not None:
                 setattr(self, name, whole_number(name, getattr(self, name)))
         if (self.concurrency or 0) > MAX_CONCURRENCY:
-            raise ValueError(f"concurrency={self.concurrency} won't work: give {MAX_CONCURRENCY:,} at most.")
+            raise ValueError(
+                f"concurrency={self.concurrency} won't work: give {MAX_CONCURRENCY:,} at most."
+            )
         for name in ("resume", "retry_errors"):
             if not isinstance(getattr(self, name), bool | np.bool_):
-                raise TypeError(f"{name}={show(getattr(self, name))} won't work: give True or False.")
+                raise TypeError(
+                    f"{name}={show(getattr(self, name))} won't work: give True or False."
+                )
         if self.retry_errors and not self.resume:
             raise ValueError(
                 "retry_errors=True goes on from an earlier run, so it needs resume=True as well."
@@ -60,7 +64,9 @@ class Options:
             list(given) if pd.api.types.is_list_like(given) else [given],
             np.unique(blocks).tolist(),
         )
-        if not wanted or not all(is_number(block) and block in present for block in wanted):
+        if not wanted or not all(
+            is_number(block) and block in present for block in wanted
+        ):
             raise ValueError(
                 f"block={show(given)} is not in this design. Give one or several of {some(present)}."
             )
@@ -73,7 +79,10 @@ class Options:
 
 def backend_by_model(backend: Any, model_ids: Iterable[str]) -> dict[str, Ask]:
     if not isinstance(backend, Mapping):
-        return dict.fromkeys(model_ids, function("backend", backend, ("prompt", "model", "row"), FACTORIES))
+        return dict.fromkeys(
+            model_ids,
+            function("backend", backend, ("prompt", "model", "row"), FACTORIES),
+        )
     given = {as_id(model_id): value for model_id, value in backend.items()}
     if absent := [model_id for model_id in model_ids if model_id not in given]:
         raise ValueError(
@@ -81,6 +90,11 @@ def backend_by_model(backend: Any, model_ids: Iterable[str]) -> dict[str, Ask]:
             "Add one, or pass a single backend for all models."
         )
     return {
-        model_id: function(f"backend[{model_id!r}]", given[model_id], ("prompt", "model", "row"), FACTORIES)
+        model_id: function(
+            f"backend[{model_id!r}]",
+            given[model_id],
+            ("prompt", "model", "row"),
+            FACTORIES,
+        )
         for model_id in model_ids
     }

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pyarrow as pa
 
-from msapandas.columns import STORED
 from msapandas.errors import RunStopped, StoreFailed
+from msapandas.schema.columns import STORED
+from msapandas.schema.tables import Row, to_rows
 from msapandas.stores.base import Store
-from msapandas.tables import Row, to_rows
 
 MODEL_ID, ERROR = STORED.index("model_id"), STORED.index("error")
 
@@ -34,7 +34,9 @@ class Recorder:
             self._append(to_rows(rows.slice(start, 10_000)))
 
     def add(self, place: int, row: Row) -> None:
-        self.made[place] = row  # First, so that the frame has the answer even if the store fails.
+        self.made[place] = (
+            row  # First, so that the frame has the answer even if the store fails.
+        )
         self._append([row])
         if row[ERROR]:
             self._count_error(row[MODEL_ID], row[ERROR])
@@ -58,7 +60,9 @@ class Recorder:
 
     def _count_error(self, model_id: str, error: str) -> None:
         with self._lock:
-            errors = self._errors_in_a_row[model_id] = self._errors_in_a_row[model_id] + 1
+            errors = self._errors_in_a_row[model_id] = (
+                self._errors_in_a_row[model_id] + 1
+            )
         if errors == self._limit:
             raise RunStopped(
                 f"Stopped after {errors} errors in a row for model {model_id!r}. The last was:\n{error}\n"

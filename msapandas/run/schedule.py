@@ -14,7 +14,11 @@ class Schedule:
     """A worker that finishes a call takes the next itself, so nothing is queued or handed over."""
 
     def __init__(
-        self, lanes: list[Lane], make: Callable[[Call, float], None], stop: Stop, options: Options
+        self,
+        lanes: list[Lane],
+        make: Callable[[Call, float], None],
+        stop: Stop,
+        options: Options,
     ) -> None:
         self._lanes = self._open = [lane for lane in lanes if lane.next]
         self._make, self._stop, self._options = make, stop, options
@@ -22,7 +26,9 @@ class Schedule:
         self._workers_wanted = threading.Condition(self._lock)
         self._caller_wanted = threading.Condition(self._lock)
         self._idle = 0
-        self._summoned = False  # A worker has been woken or started, and has yet to look for a call.
+        self._summoned = (
+            False  # A worker has been woken or started, and has yet to look for a call.
+        )
         self._not_before = 0.0
         self._failure: BaseException | None = None
         self._context = contextvars.copy_context()
@@ -96,7 +102,9 @@ class Schedule:
                 self._caller_wanted.notify()
             if not lane.next:
                 self._open = [lane for lane in self._open if lane.next]
-            lane = self._ready() if len(self._lanes) > 1 or not in_callers_thread else None
+            lane = (
+                self._ready() if len(self._lanes) > 1 or not in_callers_thread else None
+            )
         if lane and lane.in_callers_thread:
             self._caller_wanted.notify()
         elif lane and not self._summoned:
@@ -107,7 +115,9 @@ class Schedule:
         """The lane whose call comes next. It may pass lanes that are held back, within a block."""
         if self._over() or (self._not_before and time.monotonic() < self._not_before):
             return None
-        waiting = self._open if len(self._open) == 1 else sorted(self._open, key=Lane.order)
+        waiting = (
+            self._open if len(self._open) == 1 else sorted(self._open, key=Lane.order)
+        )
         for lane in waiting:
             if lane is not waiting[0] and lane.order()[0] > waiting[0].order()[0]:
                 break
@@ -120,7 +130,9 @@ class Schedule:
         return None
 
     def _machine_is_busy(self, lane: Lane) -> bool:
-        others = (other for other in self._lanes if other is not lane and other.in_flight)
+        others = (
+            other for other in self._lanes if other is not lane and other.in_flight
+        )
         return any(other.flow.machine == lane.flow.machine for other in others)
 
     def _summon(self) -> None:
@@ -131,7 +143,9 @@ class Schedule:
         # A daemon, so that a call that hangs can't keep the interpreter from exiting.
         work = self._context.copy().run
         try:
-            threading.Thread(target=work, args=[self._work], name="msapandas-call", daemon=True).start()
+            threading.Thread(
+                target=work, args=[self._work], name="msapandas-call", daemon=True
+            ).start()
         except RuntimeError as error:  # The system has no more threads.
             self._fail(error)
 

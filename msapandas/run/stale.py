@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.backends.base import Ask, system_of
-from msapandas.columns import KEY
-from msapandas.meta import from_mock
 from msapandas.run import settings
 from msapandas.run.frame import cells, prompt_hashes
 from msapandas.run.plan import Plan
-from msapandas.tables import (
+from msapandas.schema.columns import KEY
+from msapandas.schema.meta.facts import read_facts
+from msapandas.schema.tables import (
     Indices,
     Mask,
     answered,
@@ -22,6 +22,7 @@ from msapandas.tables import (
     group_codes,
     keep,
     lookup,
+    to_frame,
     where,
 )
 
@@ -39,10 +40,17 @@ def check_same_study(plan: Plan, backends: Mapping[str, Ask]) -> None:
     same_model = _or_else(same_prompt, plan, ["model_id"])
     own = np.where(plan.only_in_frame, np.arange(len(plan.calls)), -1)
 
-    for table, prompts, models in ((plan.stored, same_prompt, same_model), (plan.calls, own, own)):
-        binding = answered(table) & (models >= 0) & where(table["prompt_hash"].is_valid())
+    for table, prompts, models in (
+        (plan.stored, same_prompt, same_model),
+        (plan.calls, own, own),
+    ):
+        binding = (
+            answered(table) & (models >= 0) & where(table["prompt_hash"].is_valid())
+        )
         if binding.any():
-            answers = keep(table.select([*KEY, "model", "prompt_hash", "meta"]), binding)
+            answers = keep(
+                table.select([*KEY, "model", "prompt_hash", "meta"]), binding
+            )
             _check_models(plan, answers, models[binding])
             _check_prompts(plan, answers, prompts[binding])
             _check_settings(plan, answers, prompts[binding], backends)
@@ -58,7 +66,11 @@ def _check_models(plan: Plan, answers: pa.Table, places: Indices) -> None:
     then, now = answers["model"], plan.calls["model"].take(places)
     if (changed := where(pc.not_equal(then, now))).any():
         first = int(changed.argmax())
-        raise _stale(answers, changed, f"the model (it was '{then[first]}', and is now '{now[first]}')")
+        raise _stale(
+            answers,
+            changed,
+            f"the model (it was '{then[first]}', and is now '{now[first]}')",
+        )
 
 
 def _check_prompts(plan: Plan, answers: pa.Table, places: Indices) -> None:
@@ -69,20 +81,34 @@ def _check_prompts(plan: Plan, answers: pa.Table, places: Indices) -> None:
     differ = [pc.not_equal(*batch.columns) for batch in hashes.to_batches(2**14)]
     changed[changed] = where(pa.chunked_array(differ, "bool"))
     if changed.any():
-        what = "the prompt text (its template, the item's text, or which item has this id)"
+        what = (
+            "the prompt text (its template, the item's text, or which item has this id)"
+        )
         raise _stale(answers, changed, what)
 
 
-def _check_settings(plan: Plan, answers: pa.Table, places: Indices, backends: Mapping[str, Ask]) -> None:
+def _check_settings(
+    plan: Plan, answers: pa.Table, places: Indices, backends: Mapping[str, Ask]
+) -> None:
     # A number for each row's system message: -1 if that is an item's own, and the frame lacks the item.
     numbers: dict[str | None, int] = {None: 0}
     systems = np.zeros(len(places), dtype=np.intp)
     if "system" in plan.frame:
         given = cells(plan.frame["system"], places)
-        systems[:] = [numbers.setdefault(system_of({"system": text}), len(numbers)) for text in given]
+        systems[:] = [
+            numbers.setdefault(system_of({"system": text}), len(numbers))
+            for text in given
+        ]
         systems[places < 0] = -1
-    recorded = pc.struct_field(pc.extract_regex(answers["meta"], settings.PATTERN), "settings")
-    columns = [answers["model_id"], recorded, from_mock(answers["meta"]), systems]
+    recorded = pc.struct_field(
+        pc.extract_regex(answers["meta"], settings.PATTERN), "settings"
+    )
+    columns = [
+        answers["model_id"],
+        recorded,
+        read_facts(to_frame(answers.select(["meta"])), "mock")["mock"].to_numpy(),
+        systems,
+    ]
     cases = pa.table(columns, ["model_id", "settings", "mock", "system"])
     texts = list(numbers)
     for number, case in enumerate(distinct(cases)):
@@ -93,7 +119,9 @@ def _check_settings(plan: Plan, answers: pa.Table, places: Indices, backends: Ma
                 then["system"] = now["system"] = None
             if changes := settings.differences(then, now, case["mock"], backend):
                 codes = group_codes(cases, cases.column_names)
-                raise _stale(answers, codes == np.unique(codes)[number], " and ".join(changes))
+                raise _stale(
+                    answers, codes == np.unique(codes)[number], " and ".join(changes)
+                )
 
 
 def _stale(answers: pa.Table, changed: Mask, what: str) -> ValueError:

@@ -14,8 +14,14 @@ __all__ = ["Store", "store_at"]
 
 def store_at(path: str | os.PathLike[str]) -> Store:
     if not isinstance(path, str | os.PathLike) or "://" in str(path):
-        raise TypeError(f"store={show(path)} won't work: give the path of a file, such as 'runs.parquet'.")
+        raise TypeError(
+            f"store={show(path)} won't work: give the path of a file, such as 'runs.parquet'."
+        )
     name, file = Path(path).name.lower(), Path(path).expanduser().resolve()
     if name.endswith(".parquet"):
         return ParquetStore(file)
-    return SqliteStore(file) if name.endswith((".sqlite", ".sqlite3", ".db")) else CsvStore(file)
+    return (
+        SqliteStore(file)
+        if name.endswith((".sqlite", ".sqlite3", ".db"))
+        else CsvStore(file)
+    )

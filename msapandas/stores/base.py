@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from msapandas.columns import STORED
 from msapandas.errors import StoreError
-from msapandas.tables import Row, describe_call, finished
+from msapandas.schema.columns import STORED
+from msapandas.schema.tables import Row, describe_call, finished
 
 SYNC_EVERY_S = 0.5
 
@@ -25,13 +25,17 @@ class Store(ABC):
     def __init__(self, path: Path) -> None:
         self.path = path
         self.columns = STORED  # After `read`, those of the file.
-        self.resaved = False  # After `read`, whether another program has rewritten rows.
+        self.resaved = (
+            False  # After `read`, whether another program has rewritten rows.
+        )
         self._lock = threading.Lock()
         self._waiting: list[Row] = []
         self._failure: Exception | None = None
         self._unsynced = False
         self._closing = threading.Event()
-        self._syncer = threading.Thread(target=self._keep_synced, name="msapandas-sync", daemon=True)
+        self._syncer = threading.Thread(
+            target=self._keep_synced, name="msapandas-sync", daemon=True
+        )
 
     @abstractmethod
     def read(self) -> pa.Table:
@@ -73,7 +77,9 @@ class Store(ABC):
         try:
             yield
         finally:
-            with suppress(OSError):  # Windows won't delete an open file; there, filelock does it on release.
+            with suppress(
+                OSError
+            ):  # Windows won't delete an open file; there, filelock does it on release.
                 self.beside(".lock").unlink()
             lock.release()
 
@@ -131,7 +137,9 @@ class Store(ABC):
         return attempts
 
     def not_a_store(self, why: str) -> StoreError:
-        return StoreError(f"'{self.path}' is not a store: {why}. It was left as it is; name another file.")
+        return StoreError(
+            f"'{self.path}' is not a store: {why}. It was left as it is; name another file."
+        )
 
     def damaged(self, where: str) -> StoreError:
         return StoreError(
@@ -145,9 +153,15 @@ class Store(ABC):
                 f"{start}: there is no folder '{folder}'. Create it, or give another path."
             )
         if self.path.exists() and not self.path.is_file():
-            raise IsADirectoryError(f"{start}: it is not a file. Give a path such as 'runs.parquet'.")
-        if not all(os.access(place, os.W_OK) for place in (folder, self.path) if place.exists()):
-            raise PermissionError(f"{start}: it, or its folder, is read-only. Give another path.")
+            raise IsADirectoryError(
+                f"{start}: it is not a file. Give a path such as 'runs.parquet'."
+            )
+        if not all(
+            os.access(place, os.W_OK) for place in (folder, self.path) if place.exists()
+        ):
+            raise PermissionError(
+                f"{start}: it, or its folder, is read-only. Give another path."
+            )
 
     def _keep_synced(self) -> None:
         while not self._closing.wait(SYNC_EVERY_S):

@@ -10,11 +10,11 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from msapandas.columns import STORED
+from msapandas.schema.columns import STORED
+from msapandas.schema.tables import SCHEMA, Mask, Row
 from msapandas.stores import csv_records, resaved
 from msapandas.stores.base import Store, sync_path
 from msapandas.stores.conform import conform
-from msapandas.tables import SCHEMA, Mask, Row
 
 HEADER = csv_records.encode(STORED).encode()
 
@@ -34,7 +34,10 @@ class CsvStore(Store):
             if not header:
                 return SCHEMA.empty_table()
             parts = []
-            self._end, size = file.tell(), os.fstat(file.fileno()).st_size  # A run may be adding more.
+            self._end, size = (
+                file.tell(),
+                os.fstat(file.fileno()).st_size,
+            )  # A run may be adding more.
             for records in csv_records.batches(file, size):
                 parts.append(self._parse(records, header))
                 self._end = file.tell()
@@ -47,7 +50,9 @@ class CsvStore(Store):
         if "run_id" in self.columns:  # llmsa has its own quoting.
             return table
         self.resaved = bool(rewritten.any())
-        resaved.check_unaltered(self.path, table, rewritten, crlf=header.endswith(b"\r"))
+        resaved.check_unaltered(
+            self.path, table, rewritten, crlf=header.endswith(b"\r")
+        )
         return table
 
     def _read_header(self, file: BinaryIO) -> bytes:
@@ -60,7 +65,9 @@ class CsvStore(Store):
         header = text[: len(line) + 1]
         if cause := resaved.foreign_format(start, line):
             raise self.not_a_store(cause)
-        self.check_columns(next(csv.reader([line.decode(errors="replace").replace("\0", "")]), []))
+        self.check_columns(
+            next(csv.reader([line.decode(errors="replace").replace("\0", "")]), [])
+        )
         file.seek(len(start) - len(text) + len(header))
         return header
 
@@ -75,7 +82,8 @@ class CsvStore(Store):
             if (broken := filled & ~csv_records.are_whole(records, self.columns)).any():
                 offset = csv_records.joined(records[: broken.argmax()]).size
                 raise self._damaged_at(
-                    offset, f"a record does not have {len(self.columns)} well-quoted fields"
+                    offset,
+                    f"a record does not have {len(self.columns)} well-quoted fields",
                 )
             kept, native = records.filter(pa.array(filled)), native[filled]
         if not len(kept):
@@ -87,7 +95,9 @@ class CsvStore(Store):
         data = csv_records.joined(kept)
         table = pyarrow.csv.read_csv(
             data,
-            pyarrow.csv.ReadOptions(column_names=self.columns, block_size=data.size + 1, use_threads=False),
+            pyarrow.csv.ReadOptions(
+                column_names=self.columns, block_size=data.size + 1, use_threads=False
+            ),
             pyarrow.csv.ParseOptions(newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(STORED, pa.large_string()),
@@ -99,7 +109,9 @@ class CsvStore(Store):
                 check_utf8=False,
             ),
         )
-        return conform(self, table, lambda row: self._place(csv_records.joined(kept[:row]).size)), ~native
+        return conform(
+            self, table, lambda row: self._place(csv_records.joined(kept[:row]).size)
+        ), ~native
 
     def _read_tail(self, tail: bytes, header: bytes) -> list[tuple[pa.Table, Mask]]:
         """Keep a last record that lacks only its line break. Anything less is a write that was cut short."""
@@ -111,7 +123,9 @@ class CsvStore(Store):
                 self._end += len(tail)
                 return [(table, rewritten)]
         if not csv_records.are_beginnings(record, self.columns)[0]:
-            raise self._damaged_at(0, "a quote is stray or missing in the record that starts there")
+            raise self._damaged_at(
+                0, "a quote is stray or missing in the record that starts there"
+            )
         self._torn = tail
         return []
 
@@ -128,7 +142,9 @@ class CsvStore(Store):
             aside = self.beside(".torn")
             with aside.open("ab") as file:
                 file.write(self._torn + b"\n")
-            logging.getLogger("msapandas").warning("A half-written last record was moved to '%s'.", aside)
+            logging.getLogger("msapandas").warning(
+                "A half-written last record was moved to '%s'.", aside
+            )
         self._file = self.path.open("ab+", buffering=0)
         try:
             self._file.truncate(self._end)
@@ -141,8 +157,13 @@ class CsvStore(Store):
             raise
 
     def _write(self, rows: list[Row]) -> None:
-        if self.columns != STORED:  # A file that was saved again may have more columns, or another order.
-            rows = [tuple(map(dict(zip(STORED, row, strict=True)).get, self.columns)) for row in rows]
+        if (
+            self.columns != STORED
+        ):  # A file that was saved again may have more columns, or another order.
+            rows = [
+                tuple(map(dict(zip(STORED, row, strict=True)).get, self.columns))
+                for row in rows
+            ]
         self._add("".join(map(csv_records.encode, rows)).encode())
 
     def _add(self, data: bytes) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from msapandas.columns import NUMBERS
-from msapandas.tables import Mask, where
+from msapandas.schema.columns import NUMBERS
+from msapandas.schema.tables import Mask, where
 
 READ_SIZE = 8 << 20
 QUOTED = '"(?:[^"]|"")*"'
@@ -40,7 +40,9 @@ def batches(file: BinaryIO, stop: int) -> Iterator[pa.Array]:
         octets = np.frombuffer(data, np.uint8)
         breaks = np.flatnonzero((octets == ord("\n")) | (octets == ord("\r")))
         quotes_before = np.searchsorted(np.flatnonzero(octets == ord('"')), breaks)
-        ends = np.concatenate([[0], breaks[quotes_before % 2 == 0] + 1]).astype(np.int64)
+        ends = np.concatenate([[0], breaks[quotes_before % 2 == 0] + 1]).astype(
+            np.int64
+        )
         file.seek(int(ends[-1]) - len(data), 1)
         if len(ends) > 1:
             buffers = [None, pa.py_buffer(ends), pa.py_buffer(data)]
@@ -58,7 +60,10 @@ def joined(records: pa.Array) -> pa.Buffer:
 
 def are_native(records: pa.Array, columns: list[str]) -> Mask:
     """Which records are as `encode` writes them, and so were not retyped by another program."""
-    special = dict.fromkeys(NUMBERS, "[0-9]+") | {"latency_s": "[-+.e0-9]*", "error": '(?:"(?:[^"]|"")+")?'}
+    special = dict.fromkeys(NUMBERS, "[0-9]+") | {
+        "latency_s": "[-+.e0-9]*",
+        "error": '(?:"(?:[^"]|"")+")?',
+    }
     fields = [special.get(name, f"(?:{QUOTED})?") for name in columns]
     return _match(records, ",".join(fields) + "[\r\n]?")
 

@@ -6,18 +6,20 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from msapandas.columns import KEY, STORED
+from msapandas.schema.columns import KEY, STORED
+from msapandas.schema.tables import SCHEMA, Row, lookup, to_frame
 from msapandas.stores.base import Store, sync_path
 from msapandas.stores.conform import conform
 from msapandas.stores.csv import CsvStore
-from msapandas.tables import SCHEMA, Row, lookup, to_frame
 
 
 class ParquetStore(Store):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._journal = CsvStore(self.beside(".journal"))
-        self._folded = SCHEMA.empty_table()  # The Parquet file, with any columns that a user added.
+        self._folded = (
+            SCHEMA.empty_table()
+        )  # The Parquet file, with any columns that a user added.
 
     def exists(self) -> bool:
         return self._journal.exists() or self.path.exists()
@@ -26,7 +28,9 @@ class ParquetStore(Store):
         # The journal comes first: if a run folds it in meanwhile, its rows are then in the file.
         journal = self._journal.read()
         self._folded = self._read_file()
-        return pa.concat_tables([self._folded.select(STORED), self._not_folded(journal)])
+        return pa.concat_tables(
+            [self._folded.select(STORED), self._not_folded(journal)]
+        )
 
     def _read_file(self) -> pa.Table:
         import pyarrow.parquet as pq
@@ -51,8 +55,12 @@ class ParquetStore(Store):
         """A crash just after a fold leaves the journal's rows in both places."""
         if not len(journal):
             return journal
-        suspects = self._folded.filter(pc.is_in(self._folded["timestamp"], journal["timestamp"].unique()))
-        return journal.filter(lookup(journal, suspects, [*KEY, "timestamp", "latency_s", "error"]) < 0)
+        suspects = self._folded.filter(
+            pc.is_in(self._folded["timestamp"], journal["timestamp"].unique())
+        )
+        return journal.filter(
+            lookup(journal, suspects, [*KEY, "timestamp", "latency_s", "error"]) < 0
+        )
 
     def _open(self) -> None:
         self._journal._open()
@@ -67,18 +75,24 @@ class ParquetStore(Store):
         self._journal._close()
         new = self._not_folded(self._journal.read())
         if len(new) or not len(self._folded):
-            self._replace_file(pa.concat_tables([self._folded, new], promote_options="default"))
+            self._replace_file(
+                pa.concat_tables([self._folded, new], promote_options="default")
+            )
         self._journal.path.unlink()
 
     def _replace_file(self, table: pa.Table) -> None:
         import pyarrow.parquet as pq
 
         # With pandas' own notes on dtypes, pd.read_parquet gives the same frame as read_runs.
-        notes = pa.Schema.from_pandas(to_frame(table.slice(0, 0)), preserve_index=False).metadata
+        notes = pa.Schema.from_pandas(
+            to_frame(table.slice(0, 0)), preserve_index=False
+        ).metadata
         draft = self.beside(".tmp")
         try:
             with draft.open("wb") as file:
-                pq.write_table(table.replace_schema_metadata(notes), file, write_page_checksum=True)
+                pq.write_table(
+                    table.replace_schema_metadata(notes), file, write_page_checksum=True
+                )
             if self.path.exists():
                 shutil.copymode(self.path, draft)
             sync_path(draft)

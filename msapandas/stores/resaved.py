@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.errors import StoreError
-from msapandas.tables import Mask, describe_call, finished, where
+from msapandas.schema.tables import Mask, describe_call, finished, where
 
-NOT_UTF8 = "the text is not UTF-8 (if a spreadsheet saved it, save it again as 'CSV UTF-8')"
+NOT_UTF8 = (
+    "the text is not UTF-8 (if a spreadsheet saved it, save it again as 'CSV UTF-8')"
+)
 TRUTH = "True|False|TRUE|FALSE"
 # As a program prints a number or a truth value. 007 and 1.50 are not, so they show that text stayed text.
 PRINTED = rf"^(-?(0|[1-9]\d*)(\.0|\.\d*[1-9])?([eE][-+]\d+)?|{TRUTH})$"
@@ -20,7 +22,9 @@ READ_AS_MISSING = r"\b(None|NA|N/A|n/a|NULL|null|NaN)\b"
 
 def foreign_format(start: bytes, header: bytes) -> str | None:
     """Why a file that begins with `start` can't be read as comma-separated UTF-8, if that is so."""
-    advice = "as some spreadsheets save a CSV. Save it again as comma-separated 'CSV UTF-8'"
+    advice = (
+        "as some spreadsheets save a CSV. Save it again as comma-separated 'CSV UTF-8'"
+    )
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return f"it is UTF-16 text, {advice}"
     if header.startswith(b"sep="):
@@ -31,7 +35,9 @@ def foreign_format(start: bytes, header: bytes) -> str | None:
     return None
 
 
-def check_unaltered(path: Path, table: pa.Table, rewritten: Mask, *, crlf: bool) -> None:
+def check_unaltered(
+    path: Path, table: pa.Table, rewritten: Mask, *, crlf: bool
+) -> None:
     """`rewritten` marks the rows whose quoting is another program's. `crlf` is how the header ends."""
     for altered, how in _signs(table, rewritten, crlf):
         if altered.any():
@@ -47,20 +53,40 @@ def _signs(table: pa.Table, rewritten: Mask, crlf: bool) -> Iterator[tuple[Mask,
     def matches(name: str, pattern: str = "(?s).") -> Mask:
         return where(pc.match_substring_regex(table[name], pattern))
 
-    if crlf and not any(matches(name, r"(^|[^\r])\n").any() for name in ("response", "error")):
-        yield matches("response", "\r\n"), "the line breaks inside its answers may have been changed to CRLF"
+    if crlf and not any(
+        matches(name, r"(^|[^\r])\n").any() for name in ("response", "error")
+    ):
+        yield (
+            matches("response", "\r\n"),
+            "the line breaks inside its answers may have been changed to CRLF",
+        )
     if not rewritten.any():
         return
     answer = rewritten & matches("response")
-    yield rewritten & ~finished(table), "an answer such as NA or None was dropped as missing"
+    yield (
+        rewritten & ~finished(table),
+        "an answer such as NA or None was dropped as missing",
+    )
     yield answer & matches("error"), "missing cells were filled with text"
     yield answer & matches("response", FORMULA_ERROR), "an answer was run as a formula"
-    yield answer & matches("timestamp") & ~matches("timestamp", "T.*Z$"), "its timestamps were reformatted"
+    yield (
+        answer & matches("timestamp") & ~matches("timestamp", "T.*Z$"),
+        "its timestamps were reformatted",
+    )
     if matches("response", PRINTED)[answer].all():
-        yield answer, "its answers may have been read as numbers, which turns 007 into 7 and 1.50 into 1.5"
+        yield (
+            answer,
+            "its answers may have been read as numbers, which turns 007 into 7 and 1.50 into 1.5",
+        )
     no_value = answer & ~matches("value")
-    yield no_value & matches("response", READ_AS_MISSING), "a value such as None may have been dropped"
-    yield answer & _retyped_values(table, matches), "its values were retyped, as 4 into 4.0 or true into True"
+    yield (
+        no_value & matches("response", READ_AS_MISSING),
+        "a value such as None may have been dropped",
+    )
+    yield (
+        answer & _retyped_values(table, matches),
+        "its values were retyped, as 4 into 4.0 or true into True",
+    )
 
 
 def _retyped_values(table: pa.Table, matches: Callable[[str, str], Mask]) -> Mask:

@@ -11,7 +11,10 @@ def test_accuracy_and_kappa_equal_scikit_learn(levels):
     runs = labelled(study(missing=0.2))
     table = runs.msa.accuracy(levels=levels).set_index(["model_id", "prompt_id"])
     for setup, rows in runs.dropna().groupby(["model_id", "prompt_id"]):
-        row, pair = table.loc[setup], (rows["value"].tolist(), rows["reference"].tolist())
+        row, pair = (
+            table.loc[setup],
+            (rows["value"].tolist(), rows["reference"].tolist()),
+        )
         assert row["accuracy"] == approx(metrics.accuracy_score(*pair))
         assert row["kappa"] == approx(metrics.cohen_kappa_score(*pair))
         assert row["kappa_lower"] < row["kappa"] < row["kappa_upper"]
@@ -36,15 +39,24 @@ def test_the_item_is_the_unit():
 
 
 @pytest.mark.parametrize(
-    ("values", "known"), [(["1", "2.0"], [1.0, 2.0]), (["true", "false"], [True, False])]
+    ("values", "known"),
+    [(["1", "2.0"], [1.0, 2.0]), (["true", "false"], [True, False])],
 )
 def test_text_matches_typed_references(values, known):
-    assert answers(a=values[:1], b=values[1:]).assign(reference=known).msa.accuracy()["accuracy"].item() == 1
+    assert (
+        answers(a=values[:1], b=values[1:])
+        .assign(reference=known)
+        .msa.accuracy()["accuracy"]
+        .item()
+        == 1
+    )
 
 
 def test_a_model_without_answers_keeps_its_row():
     runs = labelled(study(prompts=1))
-    table = runs.assign(value=runs["value"].mask(runs["model_id"] == "m1")).msa.accuracy()
+    table = runs.assign(
+        value=runs["value"].mask(runs["model_id"] == "m1")
+    ).msa.accuracy()
     assert table["accuracy"].isna().tolist() == [False, True]
     assert table["missing"].tolist() == [0, 60]
 

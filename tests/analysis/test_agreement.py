@@ -15,14 +15,17 @@ def test_alpha_equals_the_krippendorff_package(metric, missing):
     ranks = runs["value"].round()
     table = runs.assign(value=ranks.astype("string")).msa.agreement(metric=metric)
     for scope, raters in [("replicates", 3), ("overall", 18)]:
-        expected = krippendorff.alpha(ranks.to_numpy().reshape(-1, raters).T, level_of_measurement=metric)
+        expected = krippendorff.alpha(
+            ranks.to_numpy().reshape(-1, raters).T, level_of_measurement=metric
+        )
         assert table.loc[scope, "alpha"] == approx(expected)
     assert ((table["lower"] < table["alpha"]) & (table["alpha"] < table["upper"])).all()
     assert (table["missing"] == ranks.isna().sum()).all()
 
 
 @pytest.mark.parametrize(
-    ("scope", "same", "other"), [("prompts", "model_id", "prompt_id"), ("models", "prompt_id", "model_id")]
+    ("scope", "same", "other"),
+    [("prompts", "model_id", "prompt_id"), ("models", "prompt_id", "model_id")],
 )
 def test_pairs_differ_in_one_factor_only(scope, same, other):
     runs = labelled(study(10, missing=0.2))
@@ -41,7 +44,9 @@ def test_identical_replicates_neither_flatter_nor_add_certainty():
     once = often[often["rep"] == 1]
     figures = ["alpha", "lower", "upper"]
     expected = once.msa.agreement().loc["prompts", figures].tolist()
-    assert often.msa.agreement().loc["prompts", figures].tolist() == approx(expected, abs=0.005)
+    assert often.msa.agreement().loc["prompts", figures].tolist() == approx(
+        expected, abs=0.005
+    )
 
 
 def test_a_scope_that_the_study_lacks_is_missing():
@@ -66,7 +71,9 @@ def test_perfect_agreement_on_few_items_is_unsure():
 
 def test_large_values_keep_their_last_digits():
     runs = study()
-    moved = runs.assign(value=1e9 + runs["value"] / 1000).msa.agreement(metric="interval")
+    moved = runs.assign(value=1e9 + runs["value"] / 1000).msa.agreement(
+        metric="interval"
+    )
     assert moved["alpha"].tolist() == approx(
         runs.msa.agreement(metric="interval")["alpha"].tolist(), abs=1e-4
     )

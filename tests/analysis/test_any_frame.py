@@ -22,10 +22,17 @@ def table(runs, method, **options):
 @pytest.mark.parametrize("dtype", [object, "category", "string[pyarrow]"])
 def test_order_index_and_dtypes_make_no_difference(method, dtype):
     runs = labelled(study(missing=0.1))
-    other = runs.sample(frac=1, random_state=0).drop(columns="rep").astype(dtype).set_axis([7] * len(runs))
+    other = (
+        runs.sample(frac=1, random_state=0)
+        .drop(columns="rep")
+        .astype(dtype)
+        .set_axis([7] * len(runs))
+    )
     before = other.copy()
     expected = table(runs, method, levels=LABELS)
-    pd.testing.assert_frame_equal(table(other, method, levels=LABELS), expected, atol=1e-6)
+    pd.testing.assert_frame_equal(
+        table(other, method, levels=LABELS), expected, atol=1e-6
+    )
     pd.testing.assert_frame_equal(other, before)
 
 
@@ -48,7 +55,9 @@ def test_no_answers_at_all(method, rows):
     assert isinstance(getattr(runs.msa, method)(), pd.DataFrame)
 
 
-@pytest.mark.parametrize("levels", ["low", {"low", "mid"}, [], ["low", "low"], ["low", None]])
+@pytest.mark.parametrize(
+    "levels", ["low", {"low", "mid"}, [], ["low", "low"], ["low", None]]
+)
 def test_bad_levels(levels):
     with pytest.raises((TypeError, ValueError), match="levels must"):
         labelled(study()).msa.agreement(levels=levels)
@@ -56,24 +65,33 @@ def test_bad_levels(levels):
 
 def test_scipy_and_matplotlib_wait_until_needed():
     code = "import sys, msapandas; print([m for m in ('scipy', 'matplotlib') if m in sys.modules])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+    )
 
 
 @pytest.mark.skipif(not ANSWERS.exists(), reason="needs the llm-stability answers")
 @pytest.mark.parametrize(
     ("name", "levels", "varied"),
-    [("maths_prompts", list("ABCD"), "prompts"), ("navigate_models", ["No", "Yes"], "models")],
+    [
+        ("maths_prompts", list("ABCD"), "prompts"),
+        ("navigate_models", ["No", "Yes"], "models"),
+    ],
 )
 def test_real_studies(name, levels, varied):
     from msapandas.parsers import parse_choice
 
     runs = pd.read_parquet(ANSWERS / f"{name}.parquet")
     parser = parse_choice(levels)
-    runs["value"] = runs["response"].map({text: parser(text) for text in runs["response"].unique()})
+    runs["value"] = runs["response"].map(
+        {text: parser(text) for text in runs["response"].unique()}
+    )
     agreement = runs.msa.agreement(levels=levels)
     assert agreement.loc["replicates", "lower"] > agreement.loc[varied, "upper"]
     gauge = runs.msa.gauge_rr(levels=levels)
-    assert gauge.verdict == "unacceptable" and gauge.reproducibility > gauge.repeatability
+    assert (
+        gauge.verdict == "unacceptable" and gauge.reproducibility > gauge.repeatability
+    )
     assert runs.msa.accuracy(levels=levels)["answers"].sum() == runs["value"].count()
 
 

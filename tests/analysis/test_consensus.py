@@ -5,7 +5,9 @@ from tests.analysis.studies import LABELS, answers, study
 
 
 def test_majority_tie_and_no_answer():
-    table = answers(a=["low", "low", "mid"], b=["low", "high"], c=[None]).msa.consensus(levels=LABELS)
+    table = answers(a=["low", "low", "mid"], b=["low", "high"], c=[None]).msa.consensus(
+        levels=LABELS
+    )
     assert table["consensus"].dropna().to_dict() == {0: "low"}
     assert table["tie"].tolist() == [False, True, False]
     assert table["share"][0] == approx(2 / 3)
@@ -15,7 +17,9 @@ def test_majority_tie_and_no_answer():
 def test_mean_and_sd_join_back_to_the_items():
     runs = study(missing=0.1)
     expected = runs.groupby("item_id", as_index=False)["value"].agg(["mean", "std"])
-    joined = expected.merge(runs.msa.consensus(numeric=True), on="item_id", validate="1:1")
+    joined = expected.merge(
+        runs.msa.consensus(numeric=True), on="item_id", validate="1:1"
+    )
     assert joined["mean_y"].tolist() == approx(expected["mean"].tolist())
     assert joined["sd"].tolist() == approx(expected["std"].tolist())
 

@@ -13,12 +13,16 @@ from tests.analysis.studies import LABELS, answers, labelled, study
 LME4 = Path(__file__).parents[1] / "data" / "lme4"
 
 
-@pytest.mark.parametrize("name", ["balanced", "missing", "boundary", "one_model", "empty_cells"])
+@pytest.mark.parametrize(
+    "name", ["balanced", "missing", "boundary", "one_model", "empty_cells"]
+)
 def test_components_equal_lme4(name):
     expected = json.loads((LME4 / "reference.json").read_text())[name]
     gauge = pd.read_csv(LME4 / f"{name}.csv").msa.gauge_rr()
     total = sum(expected["variance"].values())
-    assert gauge.components["variance"].to_dict() == approx(expected["variance"], abs=1e-5 * total)
+    assert gauge.components["variance"].to_dict() == approx(
+        expected["variance"], abs=1e-5 * total
+    )
     assert gauge.answers == expected["n"]
 
 
@@ -29,7 +33,9 @@ def test_a_large_balanced_study_gives_the_analysis_of_variance():
     cells = np.cov(y.mean(axis=2).T)
     expected = [cells[0, 1], cells.trace() / 2 - cells[0, 1] - residual / 2, residual]
     variance = runs.msa.gauge_rr().components["variance"]
-    assert variance[["item", "item:prompt", "residual"]].tolist() == approx(expected, rel=1e-5)
+    assert variance[["item", "item:prompt", "residual"]].tolist() == approx(
+        expected, rel=1e-5
+    )
 
 
 def test_headline_figures_follow_from_the_components():
@@ -45,7 +51,9 @@ def test_headline_figures_follow_from_the_components():
     assert gauge.interval[0] < gauge.pct_study_var < gauge.interval[1]
 
 
-@pytest.mark.parametrize(("sd", "verdict"), [(0.02, "acceptable"), (0.08, "marginal"), (0.5, "unacceptable")])
+@pytest.mark.parametrize(
+    ("sd", "verdict"), [(0.02, "acceptable"), (0.08, "marginal"), (0.5, "unacceptable")]
+)
 def test_verdicts(sd, verdict):
     gauge = study(100, noise=sd, repeat=sd).msa.gauge_rr()
     assert (gauge.verdict, gauge.settled) == (verdict, True)
@@ -60,7 +68,12 @@ def test_says_when_the_interval_spans_a_limit():
 
 def test_interval_is_close_to_a_jackknife_that_refits():
     runs = study(40, 2, 2, missing=0.15)
-    without = np.array([runs[runs.item_id != i].msa.gauge_rr().pct_study_var for i in runs.item_id.unique()])
+    without = np.array(
+        [
+            runs[runs.item_id != i].msa.gauge_rr().pct_study_var
+            for i in runs.item_id.unique()
+        ]
+    )
     lower, upper = runs.msa.gauge_rr().interval
     assert (upper - lower) / 2 == approx(2.02 * without.std() * math.sqrt(39), rel=0.15)
 
@@ -78,7 +91,9 @@ def test_labels_count_as_their_ranks():
     ranks = runs.assign(value=runs["value"].map({"low": 0, "mid": 1, "high": 2}))
     expected = ranks.msa.gauge_rr().components
     pd.testing.assert_frame_equal(runs.msa.gauge_rr(levels=LABELS).components, expected)
-    pd.testing.assert_frame_equal(runs.msa.tidy(levels=LABELS).msa.gauge_rr().components, expected)
+    pd.testing.assert_frame_equal(
+        runs.msa.tidy(levels=LABELS).msa.gauge_rr().components, expected
+    )
     with pytest.raises(ValueError, match=r"levels=.*agreement"):
         runs.msa.gauge_rr()
 
@@ -91,14 +106,23 @@ def test_origin_and_unit_make_no_difference(shift, unit):
 
 
 def test_noise_far_smaller_than_the_items_is_still_split():
-    tiny, small = (study(noise=sd, repeat=sd).msa.gauge_rr().components["variance"] for sd in (1e-8, 1e-3))
-    assert (tiny.iloc[1:] * 1e16).tolist() == approx((small.iloc[1:] * 1e6).tolist(), abs=0.01)
+    tiny, small = (
+        study(noise=sd, repeat=sd).msa.gauge_rr().components["variance"]
+        for sd in (1e-8, 1e-3)
+    )
+    assert (tiny.iloc[1:] * 1e16).tolist() == approx(
+        (small.iloc[1:] * 1e6).tolist(), abs=0.01
+    )
 
 
 @pytest.mark.parametrize("blocks", [False, True])
 def test_identical_replicates_have_a_residual_of_zero(blocks):
     runs = study(repeat=0, missing=0.1)
-    variance = (runs.assign(block=runs["rep"]) if blocks else runs).msa.gauge_rr().components["variance"]
+    variance = (
+        (runs.assign(block=runs["rep"]) if blocks else runs)
+        .msa.gauge_rr()
+        .components["variance"]
+    )
     nearly = study(repeat=1e-3, missing=0.1).msa.gauge_rr().components["variance"]
     assert variance["residual"] == 0
     assert variance[nearly.index].tolist() == approx(nearly.tolist(), abs=1e-3)
@@ -121,8 +145,12 @@ def test_a_factor_with_one_level_drops_out():
 
 def test_a_model_without_answers_is_named():
     runs = study(models=3)
-    gauge = runs.assign(value=runs["value"].mask(runs["model_id"] == "m2")).msa.gauge_rr()
-    assert gauge.pct_study_var == approx(runs[runs["model_id"] != "m2"].msa.gauge_rr().pct_study_var)
+    gauge = runs.assign(
+        value=runs["value"].mask(runs["model_id"] == "m2")
+    ).msa.gauge_rr()
+    assert gauge.pct_study_var == approx(
+        runs[runs["model_id"] != "m2"].msa.gauge_rr().pct_study_var
+    )
     assert gauge.missing == 180
     assert any("'m2'" in note for note in gauge.notes)
 
@@ -153,13 +181,21 @@ def test_a_few_stable_items_do_not_settle_the_verdict():
 
 def test_a_rare_label_is_pointed_out():
     runs = study(40)
-    assert "rests on little" in runs.assign(value=runs["value"] > 1.5).msa.gauge_rr().notes[-1]
+    assert (
+        "rests on little"
+        in runs.assign(value=runs["value"] > 1.5).msa.gauge_rr().notes[-1]
+    )
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_scraps_of_studies_give_a_result_or_a_reason(seed):
     rng = np.random.default_rng(seed)
-    runs = study(rng.integers(2, 9), *rng.integers(1, 4, 3), repeat=rng.choice([0, 0.2]), seed=seed)
+    runs = study(
+        rng.integers(2, 9),
+        *rng.integers(1, 4, 3),
+        repeat=rng.choice([0, 0.2]),
+        seed=seed,
+    )
     runs = runs.assign(value=runs["value"].round(), block=rng.integers(1, 3, len(runs)))
     gauge = runs.sample(frac=rng.uniform(0.2, 1), random_state=seed).msa.gauge_rr()
     if gauge.verdict == "undetermined":

@@ -41,7 +41,9 @@ def test_many_items(ax, top, rows):
 def test_gauge_plot_shows_each_share(ax):
     gauge = study().msa.gauge_rr()
     assert gauge.plot(ax=ax) is ax
-    assert [bar.get_width() for bar in ax.patches] == gauge.components["pct_variance"].tolist()
+    assert [bar.get_width() for bar in ax.patches] == gauge.components[
+        "pct_variance"
+    ].tolist()
 
 
 def test_undetermined_gauge_plot_gives_the_reason(ax):

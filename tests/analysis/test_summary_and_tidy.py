@@ -13,7 +13,10 @@ def with_meta(*metas):
 
 def test_summary_before_any_call():
     table = study().drop(columns="value").msa.summary()
-    assert table[["planned", "pending", "answered"]].to_numpy().tolist() == [[60, 60, 0]] * 6
+    assert (
+        table[["planned", "pending", "answered"]].to_numpy().tolist()
+        == [[60, 60, 0]] * 6
+    )
 
 
 def test_summary_counts_and_sums():
@@ -52,7 +55,9 @@ def test_tidy_types_values_and_times():
 
 def test_tidy_spreads_meta_and_widens_types_over_all_rows():
     first = {"n": 1, "x": 1, "ok": True, "settings": {"seed": 1}}
-    tidy = with_meta(*[first] * 1500, {"x": 0.5, "settings": {"seed": "none"}}).msa.tidy()
+    tidy = with_meta(
+        *[first] * 1500, {"x": 0.5, "settings": {"seed": "none"}}
+    ).msa.tidy()
     types = tidy.filter(like="meta").dtypes.astype(str).to_dict()
     assert types == {
         "meta_n": "Int64",
@@ -76,7 +81,9 @@ def test_tidy_spreads_meta_and_widens_types_over_all_rows():
     ],
 )
 def test_odd_meta_and_columns_still_go_to_parquet(odd, tmp_path):
-    runs = with_meta(odd, *[{"a": 1, "usage": {"cost": 2}}] * 2).assign(mixed=[1, "b", 2], empty=[{}] * 3)
+    runs = with_meta(odd, *[{"a": 1, "usage": {"cost": 2}}] * 2).assign(
+        mixed=[1, "b", 2], empty=[{}] * 3
+    )
     runs.msa.tidy().to_parquet(tmp_path / "tidy.parquet")
     assert pd.read_parquet(tmp_path / "tidy.parquet")["meta_usage_cost"][1] == 2
     assert runs.msa.summary()["cost"].item() == 4

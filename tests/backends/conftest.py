@@ -12,7 +12,9 @@ def hurried(monkeypatch):
         monkeypatch.setattr(throttle, name, getattr(throttle, name) / 20)
     for name in ("UNREACHABLE", "TRANSIENT", "RATE_LIMITED"):
         retry = getattr(failure, name)
-        monkeypatch.setattr(failure, name, retry._replace(patience_s=retry.patience_s / 20))
+        monkeypatch.setattr(
+            failure, name, retry._replace(patience_s=retry.patience_s / 20)
+        )
 
 
 @pytest.fixture
@@ -21,6 +23,8 @@ def ask(serve, hurried):
 
     def one_call(*replies, **options):
         server = serve(lambda request: replies[min(request.number, len(replies)) - 1])
-        return run(design(1), msa.backend_openai_compatible(server.url, **options)).iloc[0], server.requests
+        return run(
+            design(1), msa.backend_openai_compatible(server.url, **options)
+        ).iloc[0], server.requests
 
     return one_call

@@ -10,7 +10,17 @@ from msapandas.backends.http.level import Level
 from msapandas.backends.http.pace import Pace
 
 
-def simulate(seconds, *, latency, noise=0.3, slots=None, admit=None, hint=None, seed=0, timeout=120):
+def simulate(
+    seconds,
+    *,
+    latency,
+    noise=0.3,
+    slots=None,
+    admit=None,
+    hint=None,
+    seed=0,
+    timeout=120,
+):
     """`latency` may be a function of the time. `hint` turns the true wait into the one that is sent."""
     rng, level, pace = random.Random(seed), Level(timeout), Pace()
     events, order = [], itertools.count()
@@ -61,6 +71,8 @@ def simulate(seconds, *, latency, noise=0.3, slots=None, admit=None, hint=None, 
             at(now + (detail or 0.15), "retry", None, None)
         elif kind == "retry":
             waiting += 1
-    result.rate = lambda first, last: sum(first <= time < last for time in result.answered) / (last - first)
+    result.rate = lambda first, last: (
+        sum(first <= time < last for time in result.answered) / (last - first)
+    )
     result.refused_share = result.refused / (result.refused + len(result.answered))
     return result

@@ -45,7 +45,10 @@ def test_each_call_is_a_fresh_chat_and_the_users_is_untouched(serve, chat):
 
 def test_meta_comes_from_the_response_alone(serve, chat):
     replies = [completion(provider="Upstream"), completion(model=None, usage=None)]
-    runs = run(design(2), msa.backend_chatlas(chat(serve(lambda request: replies[request.number - 1]))))
+    runs = run(
+        design(2),
+        msa.backend_chatlas(chat(serve(lambda request: replies[request.number - 1]))),
+    )
     full, bare = map(json.loads, runs.meta)
     assert (full["model_snapshot"], full["provider"], full["usage"]) == (
         "snapshot-1",
@@ -56,7 +59,8 @@ def test_meta_comes_from_the_response_alone(serve, chat):
 
 
 @pytest.mark.parametrize(
-    "reply", [completion(" \n"), completion("[empty string]"), completion("cut", "length")]
+    "reply",
+    [completion(" \n"), completion("[empty string]"), completion("cut", "length")],
 )
 def test_answers_are_exact(serve, chat, reply):
     runs = run(design(1), msa.backend_chatlas(chat(serve(lambda _: reply))))
@@ -64,7 +68,8 @@ def test_answers_are_exact(serve, chat, reply):
 
 
 @pytest.mark.parametrize(
-    "reply", [completion(""), completion("posi", "error"), refusal(401, "Bad sk-only-a-test")]
+    "reply",
+    [completion(""), completion("posi", "error"), refusal(401, "Bad sk-only-a-test")],
 )
 def test_failures_are_error_rows_without_the_key(serve, chat, reply):
     runs = run(design(1), msa.backend_chatlas(chat(serve(lambda _: reply))))
@@ -103,6 +108,7 @@ def test_a_changed_chat_is_refused(serve, chat, tmp_path):
 def test_without_the_package_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "chatlas", None)
     with pytest.raises(
-        ImportError, match=r"^Package chatlas is required for backend_chatlas\(\)\. .*pip install chatlas"
+        ImportError,
+        match=r"^Package chatlas is required for backend_chatlas\(\)\. .*pip install chatlas",
     ):
         msa.backend_chatlas(None)

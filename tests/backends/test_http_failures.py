@@ -12,20 +12,29 @@ import msapandas as msa
 from tests.server import Reply, completion, refusal
 from tests.studies import design, run, start_python
 
-GEMINI = {"code": 429, "message": "Check your quota and billing.", "details": [{}, {"retryDelay": "0.3s"}]}
+GEMINI = {
+    "code": 429,
+    "message": "Check your quota and billing.",
+    "details": [{}, {"retryDelay": "0.3s"}],
+}
 
 
 @pytest.mark.parametrize(
     "first",
     [
         *(refusal(status) for status in (408, 409, 429, 500, 503, 529)),
-        *(refusal(429, headers={"Retry-After": odd}) for odd in ("0", "-5", "NaN", "soon")),
+        *(
+            refusal(429, headers={"Retry-After": odd})
+            for odd in ("0", "-5", "NaN", "soon")
+        ),
         refusal(429, headers={"x-ratelimit-reset-requests": "6m0s"}),
         refusal(400, headers={"x-should-retry": "true"}),
         Reply(b"<html>Bad gateway</html>", 502),
         Reply(b'{"choices": [{"mess'),
         {"error": {"code": 502, "message": "upstream"}},
-        completion("posi", "error", choice={"error": {"code": 429, "message": "upstream"}}),
+        completion(
+            "posi", "error", choice={"error": {"code": 429, "message": "upstream"}}
+        ),
         Reply(iter([b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{}"]), status=0),
         Reply(iter([b"not HTTP\r\n"]), status=0),
         None,
@@ -56,7 +65,10 @@ def test_transient_failures_are_retried(ask, first):
         (Reply(b"<html>Welcome</html>"), "Welcome"),
         ({"error": "Unexpected endpoint."}, "ends in /v1"),
         ({"error": {"code": 402, "message": "Pay."}}, "HTTP 402: Pay."),
-        *(({"id": "x", **choices}, "no choices") for choices in ({}, {"choices": None}, {"choices": []})),
+        *(
+            ({"id": "x", **choices}, "no choices")
+            for choices in ({}, {"choices": None}, {"choices": []})
+        ),
         (completion(None, message={"refusal": "I won't."}), "refused: I won't."),
         (completion(None), "no text"),
         (completion("posi", "content_filter"), "content_filter"),
@@ -77,7 +89,9 @@ def test_a_partial_answer_is_kept_in_meta_only(ask):
     [
         lambda: refusal(429, headers={"retry-after-ms": 300, "Retry-After": 100}),
         lambda: refusal(503, headers={"Retry-After": 0.3}),
-        lambda: refusal(429, headers={"Retry-After": formatdate(time.time() + 2, usegmt=True)}),
+        lambda: refusal(
+            429, headers={"Retry-After": formatdate(time.time() + 2, usegmt=True)}
+        ),
         lambda: Reply([{"error": GEMINI}], 429),
     ],
 )
@@ -89,13 +103,25 @@ def test_wait_hints_are_obeyed_and_are_not_latency(ask, first):
 
 def test_a_hint_pauses_all_of_that_models_calls_and_no_others(serve):
     def respond(request):
-        if request.body["model"] == "a" and request.prompt == "Rate: item 0" and request.number < 5:
+        if (
+            request.body["model"] == "a"
+            and request.prompt == "Rate: item 0"
+            and request.number < 5
+        ):
             return refusal(429, headers={"Retry-After": 1.5})
         return time.sleep(0.1) or "x"
 
     server = serve(respond)
-    assert run(design(8, models=["a", "b"]), msa.backend_openai_compatible(server.url)).error.isna().all()
-    during = [r.body["model"] for r in server.requests if 0.09 < r.time - server.requests[0].time < 1.4]
+    assert (
+        run(design(8, models=["a", "b"]), msa.backend_openai_compatible(server.url))
+        .error.isna()
+        .all()
+    )
+    during = [
+        r.body["model"]
+        for r in server.requests
+        if 0.09 < r.time - server.requests[0].time < 1.4
+    ]
     assert set(during) == {"b"}
 
 
@@ -104,16 +130,29 @@ def test_a_spell_of_refusals_costs_no_error_rows(serve, hurried, status):
     """The 30-second spell, on a clock twenty times faster."""
 
     def respond(request):
-        in_spell = request.number > 100 and request.time < server.requests[100].time + 30 / 20
+        in_spell = (
+            request.number > 100 and request.time < server.requests[100].time + 30 / 20
+        )
         return refusal(status) if in_spell else "x"
 
     server = serve(respond)
-    assert run(design(250), msa.backend_openai_compatible(server.url), concurrency=64).response.count() == 250
+    assert (
+        run(
+            design(250), msa.backend_openai_compatible(server.url), concurrency=64
+        ).response.count()
+        == 250
+    )
 
 
 def test_one_item_that_always_fails_does_not_stop_the_rest(serve, hurried):
-    server = serve(lambda request: refusal(500) if request.prompt.endswith(" 1") else time.sleep(0.01) or "x")
-    assert run(design(60), msa.backend_openai_compatible(server.url)).error.dropna().index.tolist() == [1]
+    server = serve(
+        lambda request: (
+            refusal(500) if request.prompt.endswith(" 1") else time.sleep(0.01) or "x"
+        )
+    )
+    assert run(
+        design(60), msa.backend_openai_compatible(server.url)
+    ).error.dropna().index.tolist() == [1]
 
 
 @pytest.mark.parametrize("status", [401, 402, 404, 503])
@@ -125,9 +164,17 @@ def test_a_lasting_failure_stops_the_run(serve, hurried, status):
 
 
 def test_a_server_that_is_not_running_stops_the_run(hurried):
-    with socket.socket() as closed, pytest.raises(msa.RunStopped, match="Is the server running"):
+    with (
+        socket.socket() as closed,
+        pytest.raises(msa.RunStopped, match="Is the server running"),
+    ):
         closed.bind(("127.0.0.1", 0))
-        run(design(200), msa.backend_openai_compatible(f"http://127.0.0.1:{closed.getsockname()[1]}/v1"))
+        run(
+            design(200),
+            msa.backend_openai_compatible(
+                f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+            ),
+        )
 
 
 def drip(start=b""):
@@ -146,7 +193,10 @@ def drip(start=b""):
     ],
 )
 def test_an_endless_reply_ends_at_the_timeout(serve, hurried, reply):
-    row = run(design(1), msa.backend_openai_compatible(serve(lambda _: reply()).url, timeout=0.2)).iloc[0]
+    row = run(
+        design(1),
+        msa.backend_openai_compatible(serve(lambda _: reply()).url, timeout=0.2),
+    ).iloc[0]
     assert "timeout=0.2" in row.error and row.latency_s >= 0.19
 
 

@@ -15,27 +15,35 @@ KEY = "sk-Zq3/x9+TestOnly"
 
 @pytest.fixture
 def proxy(serve, monkeypatch):
-    server = serve(lambda request: "x" if "Authorization" in request.headers else refusal(401))
+    server = serve(
+        lambda request: "x" if "Authorization" in request.headers else refusal(401)
+    )
     monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     return server
 
 
 @pytest.mark.parametrize(
-    ("api_key", "header"), [(None, f"Bearer {KEY}"), ("", None), ("own\n", "Bearer own")]
+    ("api_key", "header"),
+    [(None, f"Bearer {KEY}"), ("", None), ("own\n", "Bearer own")],
 )
-def test_loopback_gets_the_environments_key_unless_told_otherwise(ask, monkeypatch, api_key, header):
+def test_loopback_gets_the_environments_key_unless_told_otherwise(
+    ask, monkeypatch, api_key, header
+):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     assert ask("x", api_key=api_key)[1][0].headers["Authorization"] == header
 
 
 @pytest.mark.parametrize(
-    "host", ["llm.invalid", "api.openai.com.invalid", "localhost.invalid", "127.0.0.1.invalid"]
+    "host",
+    ["llm.invalid", "api.openai.com.invalid", "localhost.invalid", "127.0.0.1.invalid"],
 )
 def test_another_host_does_not_get_the_environments_key(proxy, host):
     row = run(design(1), msa.backend_openai_compatible(f"http://{host}/v1")).iloc[0]
     (request,) = proxy.requests
-    assert request.path == f"http://{host}/v1/chat/completions" and KEY not in str(request.headers)
+    assert request.path == f"http://{host}/v1/chat/completions" and KEY not in str(
+        request.headers
+    )
     assert "api_key=" in row.error
 
 
@@ -53,19 +61,33 @@ def test_netrc_does_not_replace_the_key(ask, tmp_path, monkeypatch):
 
 def test_redirects_are_not_followed(ask, serve):
     elsewhere = serve()
-    row, _ = ask(Reply(b"", 307, {"Location": elsewhere.url + "/chat/completions"}), headers={"api-key": KEY})
+    row, _ = ask(
+        Reply(b"", 307, {"Location": elsewhere.url + "/chat/completions"}),
+        headers={"api-key": KEY},
+    )
     assert "HTTP 307: redirected" in row.error and not elsewhere.requests
 
 
-def test_certificates_are_checked_against_the_ca_bundle(serve, hurried, tmp_path, monkeypatch):
-    authority, context = pytest.importorskip("trustme").CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+def test_certificates_are_checked_against_the_ca_bundle(
+    serve, hurried, tmp_path, monkeypatch
+):
+    authority, context = (
+        pytest.importorskip("trustme").CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+    )
     authority.issue_cert("127.0.0.1").configure_cert(context)
     server = serve(tls=context)
-    assert "REQUESTS_CA_BUNDLE" in run(design(1), msa.backend_openai_compatible(server.url, KEY)).error[0]
+    assert (
+        "REQUESTS_CA_BUNDLE"
+        in run(design(1), msa.backend_openai_compatible(server.url, KEY)).error[0]
+    )
     assert not server.requests
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
-    assert run(design(), msa.backend_openai_compatible(server.url, KEY)).response.count() == 4
+    assert (
+        run(design(), msa.backend_openai_compatible(server.url, KEY)).response.count()
+        == 4
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,19 +103,28 @@ def test_certificates_are_checked_against_the_ca_bundle(serve, hurried, tmp_path
 )
 @pytest.mark.parametrize("given", ["api_key", "header", "query"])
 def test_an_echoed_key_shows_nowhere(serve, hurried, tmp_path, capsys, reply, given):
-    url = serve(lambda _: reply).url + ("?key=sk-Zq3%2Fx9%2BTestOnly" if given == "query" else "")
-    options = {"api_key": {"api_key": KEY}, "header": {"headers": {"Authorization": f"Bearer {KEY}"}}}
+    url = serve(lambda _: reply).url + (
+        "?key=sk-Zq3%2Fx9%2BTestOnly" if given == "query" else ""
+    )
+    options = {
+        "api_key": {"api_key": KEY},
+        "header": {"headers": {"Authorization": f"Bearer {KEY}"}},
+    }
     backend = msa.backend_openai_compatible(url, **options.get(given, {}))
     shown = [repr(backend)]
     for action in (
-        lambda: design(1).msa.run(backend, store=tmp_path / "runs.csv", max_consecutive_errors=1),
+        lambda: design(1).msa.run(
+            backend, store=tmp_path / "runs.csv", max_consecutive_errors=1
+        ),
         lambda: backend("Hi", "m", {}),
     ):
         try:
             shown.append(str(action()))
         except Exception as error:
             shown += traceback.format_exception(error)
-    assert "Zq3" not in "".join([*shown, *capsys.readouterr(), (tmp_path / "runs.csv").read_text()])
+    assert "Zq3" not in "".join(
+        [*shown, *capsys.readouterr(), (tmp_path / "runs.csv").read_text()]
+    )
 
 
 def test_a_malformed_or_misplaced_key_is_not_quoted():
@@ -116,9 +147,14 @@ def test_a_placeholder_key_does_not_alter_an_answer(ask):
     )
 
 
-@pytest.mark.parametrize(("host", "sent"), [("api.openai.com", f"Bearer {KEY}"), ("llm.invalid", None)])
+@pytest.mark.parametrize(
+    ("host", "sent"), [("api.openai.com", f"Bearer {KEY}"), ("llm.invalid", None)]
+)
 def test_https_goes_through_the_proxys_tunnel(serve, tmp_path, monkeypatch, host, sent):
-    authority, context = pytest.importorskip("trustme").CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority, context = (
+        pytest.importorskip("trustme").CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+    )
     authority.issue_cert(host).configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     server = serve(tls=context)
@@ -127,7 +163,11 @@ def test_https_goes_through_the_proxys_tunnel(serve, tmp_path, monkeypatch, host
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     assert (
-        run(design(3), msa.backend_openai_compatible(f"https://{host}/v1"), concurrency=1).response.count()
+        run(
+            design(3),
+            msa.backend_openai_compatible(f"https://{host}/v1"),
+            concurrency=1,
+        ).response.count()
         == 3
     )
     (tunnel,), headers = proxy.requests, server.requests[0].headers
@@ -136,4 +176,8 @@ def test_https_goes_through_the_proxys_tunnel(serve, tmp_path, monkeypatch, host
         and "Proxy-Authorization" in tunnel.headers
         and KEY not in str(tunnel.headers)
     )
-    assert (headers["Host"], headers["Authorization"], headers["Proxy-Authorization"]) == (host, sent, None)
+    assert (
+        headers["Host"],
+        headers["Authorization"],
+        headers["Proxy-Authorization"],
+    ) == (host, sent, None)

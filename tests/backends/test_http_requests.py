@@ -14,7 +14,10 @@ from tests.studies import design, run
 
 def test_the_default_request(ask):
     row, (request,) = ask("positive")
-    assert request.path == "/v1/chat/completions" and "Authorization" not in request.headers
+    assert (
+        request.path == "/v1/chat/completions"
+        and "Authorization" not in request.headers
+    )
     assert request.body == {
         "model": "m",
         "messages": [{"role": "user", "content": "Rate: item 0"}],
@@ -25,19 +28,33 @@ def test_the_default_request(ask):
 
 def test_only_what_the_user_gave_is_sent(ask):
     _, (request,) = ask(
-        "x", temperature=None, max_completion_tokens=np.int64(9), headers={"X-Title": "study"}
+        "x",
+        temperature=None,
+        max_completion_tokens=np.int64(9),
+        headers={"X-Title": "study"},
     )
     assert request.body.keys() == {"model", "messages", "max_completion_tokens"}
     assert request.headers["X-Title"] == "study"
-    assert ask("x", max_tokens=5)[1][0].body.keys() == {"model", "messages", "temperature", "max_tokens"}
+    assert ask("x", max_tokens=5)[1][0].body.keys() == {
+        "model",
+        "messages",
+        "temperature",
+        "max_tokens",
+    }
 
 
 def test_a_rows_system_message_overrides_the_backends(serve):
     server = serve()
     calls = design().assign(system=["Own.", "", None, np.nan])
-    run(calls, msa.backend_openai_compatible(server.url + "/", system="Shared."), concurrency=1)
+    run(
+        calls,
+        msa.backend_openai_compatible(server.url + "/", system="Shared."),
+        concurrency=1,
+    )
     firsts = [request.body["messages"][0] for request in server.requests]
-    assert firsts == [{"role": "system", "content": text} for text in ["Own."] + ["Shared."] * 3]
+    assert firsts == [
+        {"role": "system", "content": text} for text in ["Own."] + ["Shared."] * 3
+    ]
 
 
 def test_azure_gets_its_path_before_the_query_and_its_own_header(serve):
@@ -46,15 +63,26 @@ def test_azure_gets_its_path_before_the_query_and_its_own_header(serve):
     run(design(1), msa.backend_openai_compatible(url, "azure-key"))
     run(design(1), msa.backend_openai_compatible(url, headers={"api-key": "azure-key"}))
     for request in server.requests:
-        assert request.path == "/openai/deployments/gpt/chat/completions?api-version=2024-10-21"
-        assert request.headers["api-key"] == "azure-key" and "Authorization" not in request.headers
+        assert (
+            request.path
+            == "/openai/deployments/gpt/chat/completions?api-version=2024-10-21"
+        )
+        assert (
+            request.headers["api-key"] == "azure-key"
+            and "Authorization" not in request.headers
+        )
     assert len(server.requests) == 2
 
 
 def test_meta_has_the_replys_and_the_requests_facts(serve):
     usage = {"total_tokens": 3, "cost": 1.23456789e-7, "details": {"cached": None}}
     message = {"reasoning": "hm", "reasoning_details": [{"data": "x"}]}
-    reply = completion(message=message, choice={"native_finish_reason": "STOP"}, usage=usage, provider="P")
+    reply = completion(
+        message=message,
+        choice={"native_finish_reason": "STOP"},
+        usage=usage,
+        provider="P",
+    )
     routing = {"order": ["P"], "quantizations": ["fp8"], "allow_fallbacks": False}
     backend = msa.backend_openai_compatible(
         serve(lambda _: reply).url, provider=routing, seed=0, reasoning_effort="low"
@@ -83,7 +111,9 @@ def test_meta_has_the_replys_and_the_requests_facts(serve):
 
 @pytest.mark.parametrize("odd", ["", None, 3, ["x"]])
 def test_reasons_are_kept_only_as_non_empty_strings(ask, odd):
-    row, _ = ask(completion("x", odd, {"reasoning": odd}, {"native_finish_reason": odd}))
+    row, _ = ask(
+        completion("x", odd, {"reasoning": odd}, {"native_finish_reason": odd})
+    )
     assert not json.loads(row.meta).keys() & {
         "reasoning",
         "finish_reason",
@@ -94,7 +124,10 @@ def test_reasons_are_kept_only_as_non_empty_strings(ask, odd):
 
 def test_only_content_is_the_answer(ask):
     row, _ = ask(completion("<think>a</think>b", message={"reasoning_content": "c"}))
-    assert (row.response, json.loads(row.meta)["reasoning"]) == ("<think>a</think>b", "c")
+    assert (row.response, json.loads(row.meta)["reasoning"]) == (
+        "<think>a</think>b",
+        "c",
+    )
     parts = [
         {"type": "thinking", "thinking": [{"type": "text", "text": "no"}]},
         {"type": "text", "text": "yes"},
@@ -110,8 +143,15 @@ def test_an_answer_spent_on_thinking_is_an_error_that_keeps_its_usage(ask):
 
 def test_bytes_are_utf8_whatever_the_headers_say(ask):
     body = json.dumps(completion("é日本"), ensure_ascii=False).encode()
-    assert ask(Reply(body, headers={"Content-Type": "text/plain"}))[0].response == "é日本"
-    assert ask(Reply(gzip.compress(body), headers={"Content-Encoding": "gzip"}))[0].response == "é日本"
+    assert (
+        ask(Reply(body, headers={"Content-Type": "text/plain"}))[0].response == "é日本"
+    )
+    assert (
+        ask(Reply(gzip.compress(body), headers={"Content-Encoding": "gzip"}))[
+            0
+        ].response
+        == "é日本"
+    )
     assert ask(Reply(iter([b"\n  ", body]), chunked=False))[0].response == "é日本"
     assert ask(completion("a\ud835"))[0].response == "a\ufffd"
 

@@ -11,4 +11,8 @@ STARS = [1, 2, 3, 4, 5]
 
 def cases(levels, table):
     """Turn ``{value: [replies]}`` into the parameters levels, text and value."""
-    return [pytest.param(levels, text, value, id=text[:50]) for value in table for text in table[value]]
+    return [
+        pytest.param(levels, text, value, id=text[:50])
+        for value in table
+        for text in table[value]
+    ]

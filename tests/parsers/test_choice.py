@@ -167,6 +167,8 @@ JSON = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("levels", "text", "value"), PLAIN + NEGATION + HEDGING + VERDICTS + JSON)
+@pytest.mark.parametrize(
+    ("levels", "text", "value"), PLAIN + NEGATION + HEDGING + VERDICTS + JSON
+)
 def test_reads_only_the_label_committed_to(levels, text, value):
     assert msa.parse_choice(levels)(text) == value

@@ -10,13 +10,25 @@ import pytest
 
 import msapandas as msa
 
-CASES = json.loads((Path(__file__).parents[1] / "data" / "parser_cases.json").read_text(encoding="utf-8"))
-PARSERS = [msa.parse_choice(["Benign", "VUS"]), msa.parse_number(), msa.parse_json_field("s")]
+CASES = json.loads(
+    (Path(__file__).parents[1] / "data" / "parser_cases.json").read_text(
+        encoding="utf-8"
+    )
+)
+PARSERS = [
+    msa.parse_choice(["Benign", "VUS"]),
+    msa.parse_number(),
+    msa.parse_json_field("s"),
+]
 
 
-@pytest.mark.parametrize(("name", "case"), [(name, case) for name in CASES for case in CASES[name]])
+@pytest.mark.parametrize(
+    ("name", "case"), [(name, case) for name in CASES for case in CASES[name]]
+)
 def test_reference_cases_before_and_after_pickling(name, case):
-    parse = getattr(msa, name)(**{key: case[key] for key in case.keys() - {"text", "value"}})
+    parse = getattr(msa, name)(
+        **{key: case[key] for key in case.keys() - {"text", "value"}}
+    )
     assert parse(case["text"]) == case["value"]
     assert pickle.loads(pickle.dumps(parse))(case["text"]) == case["value"]
 
@@ -26,7 +38,9 @@ def test_identity_changes_nothing():
 
 
 @pytest.mark.parametrize("parse", PARSERS, ids=repr)
-@pytest.mark.parametrize("text", ["I'm sorry, I cannot help with that request.", "", " \n", None, pd.NA])
+@pytest.mark.parametrize(
+    "text", ["I'm sorry, I cannot help with that request.", "", " \n", None, pd.NA]
+)
 def test_a_refusal_or_a_blank_gives_nothing(parse, text):
     assert parse(text) is None
     assert parse.cut_off(text) is None
@@ -60,13 +74,41 @@ def test_the_mocks_reply_gives_each_level_as_it_was_passed(levels):
         (lambda: msa.parse_choice([]), ValueError, "levels is empty.*give the labels"),
         (lambda: msa.parse_choice(["a", None]), ValueError, "levels holds None"),
         (lambda: msa.parse_choice(["a", np.nan]), ValueError, "levels holds nan"),
-        (lambda: msa.parse_choice(["a", " "]), ValueError, "levels holds ' ', which is blank"),
-        (lambda: msa.parse_choice(["Yes", "yes"]), ValueError, "levels holds 'yes'.*remove or rename"),
-        (lambda: msa.parse_choice(["a"], aliases=["b"]), TypeError, r"aliases must be a mapping.*\['b'\]"),
-        (lambda: msa.parse_choice(["a"], aliases={"x": "y"}), ValueError, "aliases has 'x': 'y'.*from"),
-        (lambda: msa.parse_choice(["a"], aliases={"a": [None]}), TypeError, "aliases gives None"),
-        (lambda: msa.parse_choice(["a", "b"], aliases={"a": "x", "b": "x"}), ValueError, "aliases holds 'x'"),
-        (lambda: msa.parse_number(decimal=";"), ValueError, r"decimal must be '\.'.*';'"),
+        (
+            lambda: msa.parse_choice(["a", " "]),
+            ValueError,
+            "levels holds ' ', which is blank",
+        ),
+        (
+            lambda: msa.parse_choice(["Yes", "yes"]),
+            ValueError,
+            "levels holds 'yes'.*remove or rename",
+        ),
+        (
+            lambda: msa.parse_choice(["a"], aliases=["b"]),
+            TypeError,
+            r"aliases must be a mapping.*\['b'\]",
+        ),
+        (
+            lambda: msa.parse_choice(["a"], aliases={"x": "y"}),
+            ValueError,
+            "aliases has 'x': 'y'.*from",
+        ),
+        (
+            lambda: msa.parse_choice(["a"], aliases={"a": [None]}),
+            TypeError,
+            "aliases gives None",
+        ),
+        (
+            lambda: msa.parse_choice(["a", "b"], aliases={"a": "x", "b": "x"}),
+            ValueError,
+            "aliases holds 'x'",
+        ),
+        (
+            lambda: msa.parse_number(decimal=";"),
+            ValueError,
+            r"decimal must be '\.'.*';'",
+        ),
         (lambda: msa.parse_json_field(3), TypeError, "field must be a key.*3"),
         (lambda: msa.parse_json_field(""), ValueError, "field is ''"),
     ],

@@ -57,7 +57,12 @@ def test_gives_only_a_number_that_was_settled_and_complete(text, value):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    {'{"s": 4} as the': 4, '{"s": 4': None, '{"s": 4}\nWait, that': None, '{"s": 4}\n{"s": ': None}.items(),
+    {
+        '{"s": 4} as the': 4,
+        '{"s": 4': None,
+        '{"s": 4}\nWait, that': None,
+        '{"s": 4}\n{"s": ': None,
+    }.items(),
 )
 def test_gives_only_a_field_of_complete_json(text, value):
     assert msa.parse_json_field("s").cut_off(text) == value

@@ -35,6 +35,8 @@ def test_reads_only_an_undisputed_field_of_valid_json(text, value):
     assert msa.parse_json_field("s")(text) == value
 
 
-@pytest.mark.parametrize(("field", "value"), {"a.0.b": 1, "a.1": None, "a.b": None, "c.d": 2}.items())
+@pytest.mark.parametrize(
+    ("field", "value"), {"a.0.b": 1, "a.1": None, "a.b": None, "c.d": 2}.items()
+)
 def test_dots_reach_into_objects_and_lists(field, value):
     assert msa.parse_json_field(field)('{"a": [{"b": 1}], "c.d": 2}') == value

@@ -223,9 +223,18 @@ def test_aliases_work_either_way_round(aliases):
 
 def test_a_scale_of_numbers_takes_words_as_aliases():
     parse = msa.parse_choice(STARS, aliases={5: "excellent", "poor": 1})
-    assert [parse("Excellent!"), parse("It is poor."), parse("5 (excellent)"), parse("3/5")] == [5, 1, 5, 3]
+    assert [
+        parse("Excellent!"),
+        parse("It is poor."),
+        parse("5 (excellent)"),
+        parse("3/5"),
+    ] == [5, 1, 5, 3]
 
 
 def test_an_options_text_can_be_its_alias():
     parse = msa.parse_choice(LETTERS, aliases={"A": "Rome", "B": "Paris"})
-    assert [parse("It is Paris."), parse("(B) Paris"), parse("Rome or Paris")] == ["B", "B", None]
+    assert [parse("It is Paris."), parse("(B) Paris"), parse("Rome or Paris")] == [
+        "B",
+        "B",
+        None,
+    ]

@@ -102,7 +102,8 @@ WORKING = {
 
 
 @pytest.mark.parametrize(
-    ("text", "value"), (NOTATION | MAGNITUDES | NAMES | SCALES | DOUBT | WORKING).items()
+    ("text", "value"),
+    (NOTATION | MAGNITUDES | NAMES | SCALES | DOUBT | WORKING).items(),
 )
 def test_reads_only_the_number_committed_to(text, value):
     assert msa.parse_number()(text) == value
@@ -124,7 +125,9 @@ def test_decimal_comma(text, value):
 
 
 def test_a_whole_number_is_the_same_value_however_it_is_written():
-    assert {repr(msa.parse_number()(text)) for text in ["4", "4.0", "4e0", "It is 4.00."]} == {"4"}
+    assert {
+        repr(msa.parse_number()(text)) for text in ["4", "4.0", "4e0", "It is 4.00."]
+    } == {"4"}
 
 
 def test_a_json_number_keeps_its_decimal_point_whatever_the_prose_uses():

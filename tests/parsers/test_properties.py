@@ -25,17 +25,46 @@ PIECES = [
         "not ",
         " or ",
     ],
-    *["so ", "wait", "A", "(b)", "positive", "likely ", "benign", "0", "4", "1,000", "e9", " million", "正"],
+    *[
+        "so ",
+        "wait",
+        "A",
+        "(b)",
+        "positive",
+        "likely ",
+        "benign",
+        "0",
+        "4",
+        "1,000",
+        "e9",
+        " million",
+        "正",
+    ],
 ]
-noise = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(max_size=40)
-dress = st.sampled_from(["{}", "**{}**", "`{}`", '"{}"', r"$\text{{{}}}$", r"\boxed{{{}}}"])
+noise = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(
+    max_size=40
+)
+dress = st.sampled_from(
+    ["{}", "**{}**", "`{}`", '"{}"', r"$\text{{{}}}$", r"\boxed{{{}}}"]
+)
 frames = st.sampled_from(
-    ["{}", "{}.", "Answer: {}", "The answer is {}.", "It took a while.\n\nVerdict: {}\n"]
+    [
+        "{}",
+        "{}.",
+        "Answer: {}",
+        "The answer is {}.",
+        "It took a while.\n\nVerdict: {}\n",
+    ]
 )
 level_sets = st.sampled_from([SENTIMENT, VARIANTS, LETTERS, STARS])
 documents = st.recursive(
-    st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text('a{}"\\`\né'),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("s{}"), inner, max_size=3),
+    st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.text('a{}"\\`\né'),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text("s{}"), inner, max_size=3)
+    ),
     max_leaves=6,
 )
 
@@ -43,7 +72,11 @@ documents = st.recursive(
 @seeded
 @given(level_sets, noise)
 def test_any_text_gives_a_value_of_the_right_kind_or_none(levels, text):
-    choice, number, field = msa.parse_choice(levels), msa.parse_number(), msa.parse_json_field("s")
+    choice, number, field = (
+        msa.parse_choice(levels),
+        msa.parse_number(),
+        msa.parse_json_field("s"),
+    )
     assert choice(text) in [*levels, None]
     assert isinstance(number(text), int | float | None)
     for parse in (choice, number, field):
@@ -52,7 +85,9 @@ def test_any_text_gives_a_value_of_the_right_kind_or_none(levels, text):
 
 @seeded
 @given(level_sets, st.data(), frames, dress, noise)
-def test_a_label_is_read_in_any_dress_after_any_reasoning(levels, data, frame, style, reasoning):
+def test_a_label_is_read_in_any_dress_after_any_reasoning(
+    levels, data, frame, style, reasoning
+):
     level = data.draw(st.sampled_from(levels))
     reply = frame.format(style.format(str(level).upper()))
     assert msa.parse_choice(levels)(reply) == level
@@ -60,14 +95,25 @@ def test_a_label_is_read_in_any_dress_after_any_reasoning(levels, data, frame, s
 
 
 @seeded
-@given(level_sets, st.data(), frames, st.sampled_from(["not {0}", "{0} or {1}", "either {0} or {1}"]))
+@given(
+    level_sets,
+    st.data(),
+    frames,
+    st.sampled_from(["not {0}", "{0} or {1}", "either {0} or {1}"]),
+)
 def test_a_negated_label_or_a_pair_is_no_answer(levels, data, frame, phrase):
     reply = frame.format(phrase.format(*data.draw(st.permutations(levels))))
     assert msa.parse_choice(levels)(reply) is None
 
 
 @seeded
-@given(st.integers(-(10**12), 10**12), st.sampled_from([".2f", ",.2f", ".14e"]), frames, dress, st.booleans())
+@given(
+    st.integers(-(10**12), 10**12),
+    st.sampled_from([".2f", ",.2f", ".14e"]),
+    frames,
+    dress,
+    st.booleans(),
+)
 def test_a_written_number_comes_back(cents, notation, frame, style, european):
     written = format(cents / 100, notation)
     if european:
@@ -77,7 +123,11 @@ def test_a_written_number_comes_back(cents, notation, frame, style, european):
 
 
 @seeded
-@given(documents, st.sampled_from(["%s", "```json\n%s\n```", "With {this} in mind: %s Done."]), st.data())
+@given(
+    documents,
+    st.sampled_from(["%s", "```json\n%s\n```", "With {this} in mind: %s Done."]),
+    st.data(),
+)
 def test_json_comes_back_whole_or_not_at_all(value, frame, data):
     text, parse = json.dumps({"a": {"s": value}}), msa.parse_json_field("a.s")
     assert parse(frame % text) == value
@@ -129,7 +179,9 @@ def seconds(text):
 @pytest.mark.parametrize("run", RUNS)
 def test_time_grows_linearly_on_long_runs(run):
     # Eight times the text would take 64 times as long in quadratic time.
-    small, large = (seconds("B 1 " + run * (size // len(run)) + " B") for size in (12_000, 96_000))
+    small, large = (
+        seconds("B 1 " + run * (size // len(run)) + " B") for size in (12_000, 96_000)
+    )
     assert large < 24 * small + 0.2
 
 

@@ -52,7 +52,9 @@ def test_bad_arguments(arguments, message, tmp_path, monkeypatch):
     calls, backend = design(), Counting()
     with pytest.raises((ValueError, TypeError, OSError), match=message):
         calls.msa.run(**{"backend": backend, "store": "runs.csv", **arguments})
-    assert not backend.calls and "response" not in calls and not list(tmp_path.iterdir())
+    assert (
+        not backend.calls and "response" not in calls and not list(tmp_path.iterdir())
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,13 @@ import msapandas as msa
 from tests.server import refusal
 from tests.studies import Counting, design, run
 
-SETTINGS = {"system": "Be brief.", "temperature": 0.5, "top_p": 0.9, "stop": ["\n"], "max_tokens": 5}
+SETTINGS = {
+    "system": "Be brief.",
+    "temperature": 0.5,
+    "top_p": 0.9,
+    "stop": ["\n"],
+    "max_tokens": 5,
+}
 
 
 @pytest.mark.parametrize(
@@ -32,7 +38,11 @@ def test_a_changed_frame_is_refused(store, held_by, change, named):
 def test_another_block_of_a_changed_prompt_is_refused(store):
     run(design(blocks=2), Counting(), store=store, block=1)
     with pytest.raises(ValueError, match="prompt text"):
-        run(design(4, "Score: {text}", blocks=2).query("block == 2"), Counting(), store=store)
+        run(
+            design(4, "Score: {text}", blocks=2).query("block == 2"),
+            Counting(),
+            store=store,
+        )
 
 
 def test_items_that_were_reshuffled_under_their_ids_are_refused(store):
@@ -40,7 +50,10 @@ def test_items_that_were_reshuffled_under_their_ids_are_refused(store):
     run(items.msa.design("{text}", "m"), Counting(), store=store)
     with pytest.raises(ValueError, match="which item has this id"):
         run(
-            items[::-1].reset_index(drop=True).msa.design("{text}", "m"), Counting(), store=store, resume=True
+            items[::-1].reset_index(drop=True).msa.design("{text}", "m"),
+            Counting(),
+            store=store,
+            resume=True,
         )
 
 
@@ -66,32 +79,55 @@ def test_a_changed_setting_is_refused(serve, store, change, named):
     run(design(1), msa.backend_openai_compatible(server.url, **SETTINGS), store=store)
     with pytest.raises(ValueError, match=named):
         run(
-            design(), msa.backend_openai_compatible(server.url, **SETTINGS | change), store=store, resume=True
+            design(),
+            msa.backend_openai_compatible(server.url, **SETTINGS | change),
+            store=store,
+            resume=True,
         )
     assert len(server.requests) == 1
 
 
 def test_timeouts_token_limits_keys_and_wrappers_may_change(serve, store):
-    run(design(1), msa.backend_openai_compatible(serve().url, "key-one", **SETTINGS), store=store)
+    run(
+        design(1),
+        msa.backend_openai_compatible(serve().url, "key-one", **SETTINGS),
+        store=store,
+    )
     backend = msa.backend_openai_compatible(
         serve().url, "key-two", timeout=9, **SETTINGS | {"max_tokens": 50}
     )
     run(design(2), backend, store=store, resume=True)
-    assert run(design(3), lambda *call: backend(*call), store=store, resume=True).response.count() == 3
+    assert (
+        run(
+            design(3), lambda *call: backend(*call), store=store, resume=True
+        ).response.count()
+        == 3
+    )
 
 
 def test_error_rows_bind_nothing(serve, store):
-    run(design(), msa.backend_openai_compatible(serve(lambda _: refusal(404)).url), store=store)
+    run(
+        design(),
+        msa.backend_openai_compatible(serve(lambda _: refusal(404)).url),
+        store=store,
+    )
     calls, backend = (
         design(4, "Now: {text}", {"m": "spelled-right"}),
         msa.backend_openai_compatible(serve().url, top_p=1),
     )
-    assert run(calls, backend, store=store, resume=True, retry_errors=True).error.isna().all()
+    assert (
+        run(calls, backend, store=store, resume=True, retry_errors=True)
+        .error.isna()
+        .all()
+    )
 
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_mock_and_real_answers_are_not_mixed(serve, store, step):
-    first, second = [msa.backend_mock({"000": 0}), msa.backend_openai_compatible(serve().url)][::step]
+    first, second = [
+        msa.backend_mock({"000": 0}),
+        msa.backend_openai_compatible(serve().url),
+    ][::step]
     run(design(1), first, store=store)
     with pytest.raises(ValueError, match="mock"):
         run(design(1, reps=2), second, store=store, resume=True)
@@ -101,10 +137,23 @@ def test_another_batch_of_items_must_have_the_same_model_and_settings(serve, sto
     url, calls = serve().url, design().assign(system=list("abcd"))
     run(calls.head(2), msa.backend_openai_compatible(url), store=store)
     with pytest.raises(ValueError, match="temperature"):
-        run(calls.tail(2), msa.backend_openai_compatible(url, temperature=1), store=store)
+        run(
+            calls.tail(2),
+            msa.backend_openai_compatible(url, temperature=1),
+            store=store,
+        )
     with pytest.raises(ValueError, match="the model"):
-        run(calls.tail(2).assign(model="other"), msa.backend_openai_compatible(url), store=store)
-    assert run(calls.tail(2), msa.backend_openai_compatible(url), store=store).response.count() == 2
+        run(
+            calls.tail(2).assign(model="other"),
+            msa.backend_openai_compatible(url),
+            store=store,
+        )
+    assert (
+        run(
+            calls.tail(2), msa.backend_openai_compatible(url), store=store
+        ).response.count()
+        == 2
+    )
 
 
 def test_a_frame_with_retyped_ids_does_not_double_the_store(store):

@@ -26,14 +26,18 @@ except KeyboardInterrupt:
 def gated(serve):
     """A server that answers five requests, and holds the rest until its `gate` is set."""
     gate = threading.Event()
-    server = serve(lambda request: "x" if request.number <= 5 or gate.wait(60) else None)
+    server = serve(
+        lambda request: "x" if request.number <= 5 or gate.wait(60) else None
+    )
     server.gate = gate
     yield server
     gate.set()
 
 
 def interrupted(server, store, concurrency, requests):
-    process = start_python(STUDY.format(url=server.url, store=str(store), concurrency=concurrency))
+    process = start_python(
+        STUDY.format(url=server.url, store=str(store), concurrency=concurrency)
+    )
     wait_until(lambda: len(server.requests) == requests)
     process.send_signal(signal.SIGINT)
     assert any("waiting for the calls in flight" in line for line in process.stdout)
@@ -44,7 +48,9 @@ def interrupted(server, store, concurrency, requests):
 def test_the_first_interrupt_waits_for_the_calls_in_flight(gated, store, concurrency):
     with interrupted(gated, store, concurrency, 5 + concurrency) as process:
         gated.gate.set()
-        assert f"left with {5 + concurrency} answers and 0 errors" in process.stdout.read()
+        assert (
+            f"left with {5 + concurrency} answers and 0 errors" in process.stdout.read()
+        )
     assert len(msa.read_runs(store)) == len(gated.requests) == 5 + concurrency
 
 
@@ -57,23 +63,38 @@ def test_the_second_leaves_at_once_and_python_can_exit(gated, store, concurrency
 
 
 @pytest.mark.parametrize("concurrency", [1, 4])
-def test_an_interrupt_ends_a_back_off_and_leaves_the_call_pending(serve, tmp_path, concurrency):
+def test_an_interrupt_ends_a_back_off_and_leaves_the_call_pending(
+    serve, tmp_path, concurrency
+):
     barrier = threading.Barrier(concurrency)
-    server = serve(lambda _: (barrier.wait(30), refusal(429, headers={"Retry-After": 200}))[1])
-    with interrupted(server, tmp_path / "runs.csv", concurrency, concurrency) as process:
-        assert process.wait(30) == 0 and "left with 0 answers and 0 errors" in process.stdout.read()
+    server = serve(
+        lambda _: (barrier.wait(30), refusal(429, headers={"Retry-After": 200}))[1]
+    )
+    with interrupted(
+        server, tmp_path / "runs.csv", concurrency, concurrency
+    ) as process:
+        assert (
+            process.wait(30) == 0
+            and "left with 0 answers and 0 errors" in process.stdout.read()
+        )
 
 
 @pytest.mark.parametrize(("interrupts", "answers"), [(1, 9), (2, 5)])
 def test_the_stop_button_of_a_jupyter_kernel(gated, tmp_path, interrupts, answers):
-    manager, client = pytest.importorskip("jupyter_client.manager").start_new_kernel(cwd=ROOT)
+    manager, client = pytest.importorskip("jupyter_client.manager").start_new_kernel(
+        cwd=ROOT
+    )
 
     def wait_for(text):
         while text not in client.get_iopub_msg(timeout=60)["content"].get("text", ""):
             pass
 
     try:
-        client.execute(STUDY.format(url=gated.url, store=str(tmp_path / "runs.parquet"), concurrency=4))
+        client.execute(
+            STUDY.format(
+                url=gated.url, store=str(tmp_path / "runs.parquet"), concurrency=4
+            )
+        )
         wait_until(lambda: len(gated.requests) == 9)
         manager.interrupt_kernel()
         wait_for("waiting for the calls in flight (4)")

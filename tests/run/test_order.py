@@ -15,13 +15,18 @@ from tests.studies import RESULTS, Counting, design, key_of, raising, run
 
 
 def test_a_function_is_called_in_order_in_the_callers_thread():
-    calls, backend = design(3, models=["a", "b"], reps=2, blocks=2, order="random"), Counting()
+    calls, backend = (
+        design(3, models=["a", "b"], reps=2, blocks=2, order="random"),
+        Counting(),
+    )
     run(calls.sample(frac=1, random_state=0), backend)
     assert backend.calls == [key_of(row) for _, row in calls.iterrows()]
     assert backend.threads == {threading.current_thread()}
 
 
-@pytest.mark.parametrize(("block", "made"), [(2, {2}), ([3, 1], {1, 3}), (range(2, 4), {2, 3})])
+@pytest.mark.parametrize(
+    ("block", "made"), [(2, {2}), ([3, 1], {1, 3}), (range(2, 4), {2, 3})]
+)
 def test_only_the_chosen_blocks_are_run(block, made):
     calls = run(design(2, blocks=3), Counting(), block=block)
     assert calls.response.notna().equals(calls.block.isin(made))
@@ -32,7 +37,11 @@ def test_each_model_can_have_its_own_backend(serve):
     function, server = Counting(), serve()
     calls = design(20, models=["a", "b"], order="random")
     run(calls, {"a": function, "b": msa.backend_openai_compatible(server.url)})
-    assert (len(function.calls), len(server.requests), calls.response.count()) == (20, 20, 40)
+    assert (len(function.calls), len(server.requests), calls.response.count()) == (
+        20,
+        20,
+        40,
+    )
     assert function.threads == {threading.current_thread()}
 
 
@@ -52,7 +61,9 @@ def test_the_http_backend_raises_its_own_level(serve):
 
 def test_the_http_backend_slows_down_when_refused_without_a_hint(serve):
     admit = bucket(lambda _: 100)
-    server = serve(lambda request: refusal(429) if admit(request.time) else time.sleep(0.1) or "x")
+    server = serve(
+        lambda request: refusal(429) if admit(request.time) else time.sleep(0.1) or "x"
+    )
     calls = run(design(500), msa.backend_openai_compatible(server.url))
     assert calls.error.isna().all() and len(server.requests) < 600
 
@@ -70,13 +81,23 @@ def test_pending_calls_are_not_built_up_front():
             run(calls, backend)
     finally:
         tracemalloc.stop()
-    assert held[0] < 200 * len(calls)  # A row as a dict takes more bytes than that alone.
+    assert held[0] < 200 * len(
+        calls
+    )  # A row as a dict takes more bytes than that alone.
 
 
 def test_a_block_does_not_start_before_the_last_has(serve):
-    server = serve(lambda request: time.sleep(0.03 * (request.body["model"] == "slow")) or "x")
-    calls = run(design(12, models=["slow", "quick"], blocks=2), msa.backend_openai_compatible(server.url))
-    assert calls.timestamp[calls.block == 1].max() <= calls.timestamp[calls.block == 2].min()
+    server = serve(
+        lambda request: time.sleep(0.03 * (request.body["model"] == "slow")) or "x"
+    )
+    calls = run(
+        design(12, models=["slow", "quick"], blocks=2),
+        msa.backend_openai_compatible(server.url),
+    )
+    assert (
+        calls.timestamp[calls.block == 1].max()
+        <= calls.timestamp[calls.block == 2].min()
+    )
 
 
 def test_ollama_gets_one_model_at_a_time(serve):
@@ -89,20 +110,27 @@ def test_ollama_gets_one_model_at_a_time(serve):
         running.remove(request.body["model"])
         return completion(system_fingerprint="fp_ollama")
 
-    run(design(20, models=["a", "b"], order="random"), msa.backend_openai_compatible(serve(respond).url))
+    run(
+        design(20, models=["a", "b"], order="random"),
+        msa.backend_openai_compatible(serve(respond).url),
+    )
     assert len(overlaps) == 40 and not any(overlaps)
 
 
 def test_delay_alone_is_a_rest_between_serial_calls(serve):
     server = serve(lambda _: time.sleep(0.03) or "x")
     run(design(4), msa.backend_openai_compatible(server.url), delay=0.05)
-    assert all(second.time - first.time >= 0.079 for first, second in pairwise(server.requests))
+    assert all(
+        second.time - first.time >= 0.079 for first, second in pairwise(server.requests)
+    )
     assert len(server.requests) == 4
 
 
 def test_delay_with_concurrency_spaces_the_starts():
     barrier = threading.Barrier(4, timeout=30)
-    calls = run(design(4), lambda *_: str(barrier.wait()), delay=0.05, concurrency=4).msa.tidy()
+    calls = run(
+        design(4), lambda *_: str(barrier.wait()), delay=0.05, concurrency=4
+    ).msa.tidy()
     assert calls.error.isna().all()
     assert calls.timestamp.diff().min().total_seconds() >= 0.048
 
@@ -112,15 +140,26 @@ def test_errors_in_a_row_for_one_model_stop_the_run(store):
     with pytest.raises(
         msa.RunStopped, match=r"(?s)20 errors.*'bad'.*OSError: wrong key.*retry_errors"
     ) as stopped:
-        run(calls, {"good": Counting(), "bad": raising(OSError("wrong key"))}, store=store)
+        run(
+            calls,
+            {"good": Counting(), "bad": raising(OSError("wrong key"))},
+            store=store,
+        )
     assert stopped.value.frame is calls
-    assert (calls.error.count(), calls.response.count(), len(msa.read_runs(store))) == (20, 20, 40)
+    assert (calls.error.count(), calls.response.count(), len(msa.read_runs(store))) == (
+        20,
+        20,
+        40,
+    )
 
 
 def test_an_answer_resets_the_count_and_none_turns_it_off():
     flaky = Counting(lambda row: "x" if row["position"] % 3 == 0 else None)
     assert run(design(9), flaky, max_consecutive_errors=3).error.count() == 6
-    assert run(design(30), raising(OSError()), max_consecutive_errors=None).error.count() == 30
+    assert (
+        run(design(30), raising(OSError()), max_consecutive_errors=None).error.count()
+        == 30
+    )
 
 
 def test_a_run_works_inside_an_event_loop_and_off_the_main_thread(serve):

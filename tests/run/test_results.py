@@ -20,13 +20,22 @@ def one(returned, parser=msa.parse_identity):
 
 
 def test_results_are_filled_in_place_by_position():
-    calls = design(6, order="random").sample(frac=1, random_state=1).set_axis([7, 7, 7, 1, 1, 0])
+    calls = (
+        design(6, order="random")
+        .sample(frac=1, random_state=1)
+        .set_axis([7, 7, 7, 1, 1, 0])
+    )
     before = calls.copy()
     assert run(calls, Counting()) is calls
     pd.testing.assert_frame_equal(calls[list(before)], before)
     assert list(calls)[-7:] == RESULTS and not calls.attrs
     assert calls.response.tolist() == [key_of(row) for _, row in calls.iterrows()]
-    assert list(calls.select_dtypes("number")) == ["block", "position", "rep", "latency_s"]
+    assert list(calls.select_dtypes("number")) == [
+        "block",
+        "position",
+        "rep",
+        "latency_s",
+    ]
 
 
 def test_a_slice_is_run_without_touching_its_parent():
@@ -40,10 +49,19 @@ def test_a_slice_is_run_without_touching_its_parent():
 def test_a_design_still_runs_after_saving_merging_and_retyping(tmp_path, file):
     calls, path = design(3), tmp_path / file
     calls.to_csv(path, index=False) if file.endswith("csv") else calls.to_parquet(path)
-    calls = pd.read_csv(path, dtype={"item_id": str}) if file.endswith("csv") else pd.read_parquet(path)
-    calls = pd.concat([calls.tail(1), calls.head(2)]).merge(pd.DataFrame({"model": ["m"], "size": [3]}))
+    calls = (
+        pd.read_csv(path, dtype={"item_id": str})
+        if file.endswith("csv")
+        else pd.read_parquet(path)
+    )
+    calls = pd.concat([calls.tail(1), calls.head(2)]).merge(
+        pd.DataFrame({"model": ["m"], "size": [3]})
+    )
     calls = calls.astype({"rep": float, "model_id": "category", "prompt": "category"})
-    answers = run(calls, lambda prompt, model, row: f"{key_of(row)} {row['size']} {prompt} {model}").response
+    answers = run(
+        calls,
+        lambda prompt, model, row: f"{key_of(row)} {row['size']} {prompt} {model}",
+    ).response
     assert answers[0] == "1/002/P1/m/1 3 Rate: item 2 m"
 
 
@@ -51,7 +69,11 @@ def test_timestamp_hash_and_latency():
     start = pd.Timestamp.now("UTC").floor("ms")
     row = run(design(["é"]), lambda *_: time.sleep(0.05) or "x").iloc[0]
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", row.timestamp)
-    assert start <= pd.Timestamp(row.timestamp) <= pd.Timestamp.now("UTC") - pd.Timedelta("45ms")
+    assert (
+        start
+        <= pd.Timestamp(row.timestamp)
+        <= pd.Timestamp.now("UTC") - pd.Timedelta("45ms")
+    )
     assert row.prompt_hash == hashlib.sha256("Rate: é".encode()).hexdigest()
     assert row.latency_s >= 0.045
     assert row[["error", "meta"]].isna().all()
@@ -85,11 +107,21 @@ def test_an_answer_of_the_wrong_type_is_kept():
 @pytest.mark.parametrize("leaving", [KeyboardInterrupt, SystemExit])
 def test_a_non_exception_leaves_the_run_and_adds_no_row(store, leaving, concurrency):
     calls = design(50)
-    backend = Counting(lambda row: raising(leaving)() if row["position"] == 3 else time.sleep(0.01) or "x")
+    backend = Counting(
+        lambda row: (
+            raising(leaving)() if row["position"] == 3 else time.sleep(0.01) or "x"
+        )
+    )
     with pytest.raises(leaving):
         run(calls, backend, store=store, concurrency=concurrency)
     assert calls.loc[2, RESULTS].isna().all()
-    assert 2 <= calls.response.count() == len(msa.read_runs(store)) == len(backend.calls) - 1 < 49
+    assert (
+        2
+        <= calls.response.count()
+        == len(msa.read_runs(store))
+        == len(backend.calls) - 1
+        < 49
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,7 +142,9 @@ def test_values_are_text(parsed, text):
     assert one("x", lambda _: parsed).value == text
 
 
-@pytest.mark.parametrize("parser", [lambda _: None, lambda _: np.nan, raising(KeyError("odd"))])
+@pytest.mark.parametrize(
+    "parser", [lambda _: None, lambda _: np.nan, raising(KeyError("odd"))]
+)
 def test_a_parser_that_fails_gives_no_value_and_no_error(parser):
     row = one("x", parser)
     assert row.response == "x" and row[["value", "error"]].isna().all()
@@ -118,11 +152,15 @@ def test_a_parser_that_fails_gives_no_value_and_no_error(parser):
 
 def test_a_users_parser_is_asked_for_every_row_even_if_the_responses_are_equal():
     counter = itertools.count()
-    assert run(design(3), lambda *_: "same", lambda _: next(counter)).value.tolist() == ["0", "1", "2"]
+    assert run(
+        design(3), lambda *_: "same", lambda _: next(counter)
+    ).value.tolist() == ["0", "1", "2"]
 
 
 def test_a_parsers_exception_goes_into_meta():
-    assert json.loads(one("x", raising(KeyError("odd"))).meta) == {"parser_error": "KeyError: 'odd'"}
+    assert json.loads(one("x", raising(KeyError("odd"))).meta) == {
+        "parser_error": "KeyError: 'odd'"
+    }
 
 
 def test_odd_meta_is_still_json():
@@ -158,24 +196,41 @@ def test_an_unpaired_surrogate_is_replaced_and_kept_in_meta(store):
 
 
 def test_a_cut_off_reply_yields_no_label_that_it_only_mentioned():
-    reply = {"text": "At first this seems positive, but", "meta": {"finish_reason": "length"}}
+    reply = {
+        "text": "At first this seems positive, but",
+        "meta": {"finish_reason": "length"},
+    }
     runs = run(design(1), lambda *_: reply, msa.parse_choice(["negative", "positive"]))
     assert (
         runs.value.isna().all()
-        and runs.msa.parse(msa.parse_choice(["negative", "positive"])).value.isna().all()
+        and runs.msa.parse(msa.parse_choice(["negative", "positive"]))
+        .value.isna()
+        .all()
     )
 
 
 def test_parse_by_prompt_replaces_the_parser():
     calls = design(1, {"a": "{text}", "b": "{text}."})
-    run(calls, lambda *_: "Xy", str.lower, parse_by_prompt={"b": str.upper, "unused": len})
+    run(
+        calls,
+        lambda *_: "Xy",
+        str.lower,
+        parse_by_prompt={"b": str.upper, "unused": len},
+    )
     assert calls.value.tolist() == ["xy", "XY"]
-    assert calls.msa.parse(len, parse_by_prompt={"a": str.upper}).value.tolist() == ["XY", "2"]
+    assert calls.msa.parse(len, parse_by_prompt={"a": str.upper}).value.tolist() == [
+        "XY",
+        "2",
+    ]
 
 
 def test_parse_returns_a_copy_and_reads_each_distinct_response_once():
     answers = ["a", "a", "a\0b", None, ""]
-    runs = run(design(5), lambda _, __, row: answers[row["position"] - 1], raising(ValueError()))
+    runs = run(
+        design(5),
+        lambda _, __, row: answers[row["position"] - 1],
+        raising(ValueError()),
+    )
     before, seen = runs.copy(), []
     parsed = runs.msa.parse(lambda text: seen.append(text) or len(text))
     assert seen == ["a", "a\0b"]
@@ -194,10 +249,21 @@ def test_the_closing_line_counts_everything(capsys):
     calls = design(4)
     calls = pd.concat([run(calls.head(1), lambda *_: replies[0]), calls.tail(3)])
     assert capsys.readouterr() == ("", "")
-    run(calls, lambda _, __, row: replies[row["position"] - 1], int, resume=True, verbose=True)
+    run(
+        calls,
+        lambda _, __, row: replies[row["position"] - 1],
+        int,
+        resume=True,
+        verbose=True,
+    )
     printed = capsys.readouterr()
     assert "3/3" in printed.err
     (line,) = printed.out.splitlines()
-    assert line.startswith("3 made, 1 resumed, 1 error, 1 unparsed, 1 cut off at the token limit.")
-    assert "retry_errors=True" in line and "'m' changed snapshot during the study: new, old" in line
+    assert line.startswith(
+        "3 made, 1 resumed, 1 error, 1 unparsed, 1 cut off at the token limit."
+    )
+    assert (
+        "retry_errors=True" in line
+        and "'m' changed snapshot during the study: new, old" in line
+    )
     assert calls.msa.summary().model_changed.all()

@@ -20,8 +20,12 @@ def mixed(row):
 def test_resuming_fills_everything_as_stored_and_rewrites_nothing(store):
     first = run(design(), Counting(mixed), int, store=store, resume=True)
     before = store.read_bytes()
-    pd.testing.assert_frame_equal(run(design(), NEVER, NEVER, store=store, resume=True), first)
-    pd.testing.assert_frame_equal(msa.read_runs(store), first[list(msa.read_runs(store))])
+    pd.testing.assert_frame_equal(
+        run(design(), NEVER, NEVER, store=store, resume=True), first
+    )
+    pd.testing.assert_frame_equal(
+        msa.read_runs(store), first[list(msa.read_runs(store))]
+    )
     assert store.suffix == ".sqlite" or store.read_bytes() == before
 
 
@@ -55,7 +59,13 @@ def test_retry_errors_asks_only_those_and_keeps_every_attempt(store):
     calls = run(design(), backend, store=store, resume=True, retry_errors=True)
     assert backend.calls == ["1/000/P1/m/1"] and calls.error.isna().all()
     assert msa.read_runs(store).error.isna().all()
-    assert msa.read_runs(store, history=True).error.notna().tolist() == [True, False, False, False, False]
+    assert msa.read_runs(store, history=True).error.notna().tolist() == [
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_a_frames_answer_beats_a_stored_error(store):
@@ -76,10 +86,14 @@ def test_two_paid_answers_to_one_call_are_not_merged(store):
 def test_sampled_grown_and_reordered_designs_make_only_new_calls(store):
     backend = Counting()
     run(design(4, reps=2).sample(3, random_state=0), backend, store=store)
-    grown = design(6, ["Rate: {text}", "{text}?"], ["m", "n"], reps=3, order="random", seed=5)
+    grown = design(
+        6, ["Rate: {text}", "{text}?"], ["m", "n"], reps=3, order="random", seed=5
+    )
     run(grown, backend, store=store, resume=True)
     assert (
-        sorted(backend.calls) == sorted(grown.response) == sorted(key_of(row) for _, row in grown.iterrows())
+        sorted(backend.calls)
+        == sorted(grown.response)
+        == sorted(key_of(row) for _, row in grown.iterrows())
     )
     run(design(1), NEVER, store=store, resume=True)
     assert len(msa.read_runs(store)) == len(grown)
@@ -93,7 +107,10 @@ def test_new_items_with_the_same_text_as_old_ones_are_called(store):
 
 
 STEP = st.tuples(
-    st.sets(st.integers(0, 11), min_size=1), st.integers(0, 12), st.sampled_from([1, 3]), st.booleans()
+    st.sets(st.integers(0, 11), min_size=1),
+    st.integers(0, 12),
+    st.sampled_from([1, 3]),
+    st.booleans(),
 )
 
 
@@ -101,7 +118,11 @@ STEP = st.tuples(
 @given(st.sampled_from(["csv", "parquet", "db"]), st.lists(STEP, max_size=4))
 def test_any_history_ends_like_one_straight_run(kind, steps):
     mock = msa.backend_mock({"000": 0, "001": 1, "002": 2}, p_fail=0.2, seed=1)
-    fresh, parser, paid = design(3, reps=2, blocks=2, order="random"), msa.parse_number(), []
+    fresh, parser, paid = (
+        design(3, reps=2, blocks=2, order="random"),
+        msa.parse_number(),
+        [],
+    )
 
     def until(limit):
         def backend(prompt, model, row):
@@ -139,17 +160,36 @@ def through_csv(frame, **options):
 
 def test_a_frame_that_was_read_back_as_text_resumes(store):
     first, backend = run(design(2, blocks=2), Counting(mixed), block=1), Counting()
-    calls = run(through_csv(first, dtype=str, keep_default_na=False), backend, store=store, resume=True)
+    calls = run(
+        through_csv(first, dtype=str, keep_default_na=False),
+        backend,
+        store=store,
+        resume=True,
+    )
     assert len(backend.calls) == 2
-    pd.testing.assert_frame_equal(calls.loc[:1, "timestamp":], first.loc[:1, "timestamp":])
+    pd.testing.assert_frame_equal(
+        calls.loc[:1, "timestamp":], first.loc[:1, "timestamp":]
+    )
 
 
 @pytest.mark.parametrize(
     ("answer", "alter", "sign"),
     [
-        ("None", lambda runs: through_csv(runs, dtype={"item_id": str}), "neither response nor error"),
-        ("007", lambda runs: through_csv(runs, dtype={"item_id": str}), "a number, not text"),
-        ("x", lambda runs: runs.rename(columns={"response": "response_x"}), "neither response nor error"),
+        (
+            "None",
+            lambda runs: through_csv(runs, dtype={"item_id": str}),
+            "neither response nor error",
+        ),
+        (
+            "007",
+            lambda runs: through_csv(runs, dtype={"item_id": str}),
+            "a number, not text",
+        ),
+        (
+            "x",
+            lambda runs: runs.rename(columns={"response": "response_x"}),
+            "neither response nor error",
+        ),
         ("x", lambda runs: runs.msa.tidy(), "tidy"),
     ],
 )

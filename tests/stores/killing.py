@@ -18,7 +18,9 @@ def answer(row):
 def study(store, log):
     """Run in a child, which notes each call in `log` before it answers."""
     file = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    backend = Counting(lambda row: os.write(file, key_of(row).encode() + b"\n") and answer(row))
+    backend = Counting(
+        lambda row: os.write(file, key_of(row).encode() + b"\n") and answer(row)
+    )
     calls = design(CALLS)
     print("ready")
     run(calls, backend, store=store, resume=True, concurrency=IN_FLIGHT)
@@ -33,7 +35,12 @@ def kill_and_resume(store: Path, rng, kills):
     def held():
         exists = store.exists() or store.with_name(store.name + ".journal").exists()
         return (
-            [key_of(row) for row in msa.read_runs(store, history=True).to_dict("records")] if exists else []
+            [
+                key_of(row)
+                for row in msa.read_runs(store, history=True).to_dict("records")
+            ]
+            if exists
+            else []
         )
 
     for kill in range(kills):
@@ -47,23 +54,40 @@ def kill_and_resume(store: Path, rng, kills):
             else:
                 # The last kill comes after the last call, while the store is being closed.
                 more = (
-                    CALLS - len(before) if kill == kills - 1 else rng.randint(0, (CALLS - len(before)) // 2)
+                    CALLS - len(before)
+                    if kill == kills - 1
+                    else rng.randint(0, (CALLS - len(before)) // 2)
                 )
                 goal = len(made) + more
                 wait_until(lambda goal=goal: log.read_bytes().count(b"\n") >= goal)
                 time.sleep(
-                    rng.uniform(0, 0.08 if kill == kills - 1 and store.suffix == ".parquet" else 0.003)
+                    rng.uniform(
+                        0,
+                        0.08
+                        if kill == kills - 1 and store.suffix == ".parquet"
+                        else 0.003,
+                    )
                 )
             child.kill()
         new = log.read_text().split()[len(made) :]
         made += new
         now = held()
         assert len(now) == len(set(now)), "a call was stored twice"
-        assert before <= set(now) and before.isdisjoint(new), "a stored call was lost or made again"
-        assert len(set(new) - set(now)) <= IN_FLIGHT, "more than the calls in flight were lost"
+        assert before <= set(now) and before.isdisjoint(new), (
+            "a stored call was lost or made again"
+        )
+        assert len(set(new) - set(now)) <= IN_FLIGHT, (
+            "more than the calls in flight were lost"
+        )
         closed = not store.with_name(store.name + ".lock").exists()
         phases[
-            "starting" if not new else "calling" if len(now) < CALLS else "done" if closed else "closing"
+            "starting"
+            if not new
+            else "calling"
+            if len(now) < CALLS
+            else "done"
+            if closed
+            else "closing"
         ] += 1
 
     last = Counting(answer)

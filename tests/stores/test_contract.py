@@ -23,7 +23,16 @@ AWKWARD = [
     *("\r", "\r\n", "\n", "a\0b", "\u2028", "\ufeffx", "=1+1", "😀"),
 ]
 COLUMNS = [
-    *("timestamp", "block", "position", "item_id", "prompt_id", "model_id", "rep", "model"),
+    *(
+        "timestamp",
+        "block",
+        "position",
+        "item_id",
+        "prompt_id",
+        "model_id",
+        "rep",
+        "model",
+    ),
     *("prompt_hash", "response", "value", "latency_s", "error", "meta"),
 ]
 
@@ -33,13 +42,22 @@ def echo(texts):
 
 
 def assert_round_trip(store, texts):
-    items = pd.DataFrame({"item_id": [f"{text[:9]}{'.' * n}" for n, text in enumerate(texts)], "text": "t"})
-    calls = items.msa.design("{text}", {texts[0][:9]: texts[-1][:9]}, reps=1, order="fixed")
+    items = pd.DataFrame(
+        {
+            "item_id": [f"{text[:9]}{'.' * n}" for n, text in enumerate(texts)],
+            "text": "t",
+        }
+    )
+    calls = items.msa.design(
+        "{text}", {texts[0][:9]: texts[-1][:9]}, reps=1, order="fixed"
+    )
     first = run(calls.copy(), echo(texts), store=store)
     stored = msa.read_runs(store)
     assert stored.response.tolist() == stored.value.tolist() == texts
     pd.testing.assert_frame_equal(stored, first[COLUMNS], check_exact=True)
-    pd.testing.assert_frame_equal(run(calls, raising(SystemExit), store=store, resume=True), first)
+    pd.testing.assert_frame_equal(
+        run(calls, raising(SystemExit), store=store, resume=True), first
+    )
 
 
 def test_awkward_text_comes_back_exactly(store):
@@ -54,16 +72,22 @@ def test_large_answers_come_back_exactly(store):
 @settings(max_examples=60)
 @given(
     st.sampled_from(["csv", "parquet", "db"]),
-    st.lists(st.text(min_size=1) | st.text('",\r\n\0N', min_size=1), min_size=1, max_size=5),
+    st.lists(
+        st.text(min_size=1) | st.text('",\r\n\0N', min_size=1), min_size=1, max_size=5
+    ),
 )
 def test_any_text_comes_back_exactly(kind, texts):
     with tempfile.TemporaryDirectory() as folder:
-        assert_round_trip(Path(folder, f"runs.{kind}"), [f"{n}{text}" for n, text in enumerate(texts)])
+        assert_round_trip(
+            Path(folder, f"runs.{kind}"), [f"{n}{text}" for n, text in enumerate(texts)]
+        )
 
 
 def test_empty_and_missing_stay_apart(store):
     run(design(3), echo(["", None, "x"]), lambda _: "", store=store)
-    assert msa.read_runs(store)[["response", "value"]].fillna("?").to_numpy().tolist() == [
+    assert msa.read_runs(store)[["response", "value"]].fillna(
+        "?"
+    ).to_numpy().tolist() == [
         ["", "?"],
         ["?", "?"],
         ["x", ""],
@@ -91,18 +115,27 @@ def test_other_programs_read_it(store):
         pd.testing.assert_frame_equal(pd.read_parquet(store), msa.read_runs(store))
     elif store.suffix == ".sqlite":
         with closing(sqlite3.connect(store)) as database:
-            assert database.execute("SELECT rep, response FROM runs").fetchall()[:2] == [
+            assert database.execute("SELECT rep, response FROM runs").fetchall()[
+                :2
+            ] == [
                 (1, "007"),
                 (1, "NA"),
             ]
     else:
-        assert ',1,1,"000","P1","m",1,"m",' in store.read_text() and pd.read_csv(store).shape == (4, 14)
+        assert ',1,1,"000","P1","m",1,"m",' in store.read_text() and pd.read_csv(
+            store
+        ).shape == (4, 14)
 
 
 def test_duckdb_reads_a_parquet_store_exactly(tmp_path):
     store = tmp_path / "runs.parquet"
     run(design(len(AWKWARD)), echo(AWKWARD), store=store)
-    rows = pytest.importorskip("duckdb").read_parquet(str(store)).select("response").fetchall()
+    rows = (
+        pytest.importorskip("duckdb")
+        .read_parquet(str(store))
+        .select("response")
+        .fetchall()
+    )
     assert [text for (text,) in rows] == AWKWARD
 
 
@@ -115,13 +148,22 @@ def test_rows_are_synced_during_the_run(store, monkeypatch):
     synced = threading.Event()
     monkeypatch.setattr(os, "fsync", lambda _: synced.set())
     answers = iter([lambda: synced.clear(), lambda: synced.wait(30)])
-    assert run(design(2), lambda *_: str(next(answers)()), store=store).response[1] == "True"
+    assert (
+        run(design(2), lambda *_: str(next(answers)()), store=store).response[1]
+        == "True"
+    )
 
 
 def test_reading_while_runs_write_and_fold(store):
     def write():
         for block in range(1, 9):
-            run(design(40, blocks=8), lambda *_: "line\n" * 999, store=store, block=block, concurrency=4)
+            run(
+                design(40, blocks=8),
+                lambda *_: "line\n" * 999,
+                store=store,
+                block=block,
+                concurrency=4,
+            )
 
     run(design(1, "{text}", "other"), Counting(), store=store)
     writer, sizes = threading.Thread(target=write), []
@@ -135,17 +177,22 @@ def test_reading_while_runs_write_and_fold(store):
 
 
 def test_a_second_writer_is_refused(store):
-    code = (
-        "import sys; from tests.studies import *; run(design(), Counting(), store=sys.argv[1], resume=True)"
-    )
+    code = "import sys; from tests.studies import *; run(design(), Counting(), store=sys.argv[1], resume=True)"
 
     def meanwhile(*_):
         with pytest.raises(msa.StoreError, match="another run"):
-            run(design(), raising(SystemExit), store=store.parent / "." / store.name, resume=True)
+            run(
+                design(),
+                raising(SystemExit),
+                store=store.parent / "." / store.name,
+                resume=True,
+            )
         with start_python(code, store) as other:
             return other.stdout.read()
 
-    assert "another run is writing" in run(design(1), meanwhile, store=store).response[0]
+    assert (
+        "another run is writing" in run(design(1), meanwhile, store=store).response[0]
+    )
     assert len(msa.read_runs(store, history=True)) == 1
 
 
@@ -167,10 +214,14 @@ def save(frame, path):
         with closing(sqlite3.connect(path)) as database:
             frame.to_sql("runs", database, index=False, if_exists="replace")
     else:
-        frame.to_csv(path, index=False) if path.suffix == ".csv" else frame.to_parquet(path)
+        frame.to_csv(path, index=False) if path.suffix == ".csv" else frame.to_parquet(
+            path
+        )
 
 
-@pytest.mark.parametrize("content", [b"notes", b"\x89PNG\r\n\0\xff" * 40, "items", "runs"])
+@pytest.mark.parametrize(
+    "content", [b"notes", b"\x89PNG\r\n\0\xff" * 40, "items", "runs"]
+)
 def test_a_file_that_is_not_a_store_is_left_alone(store, content):
     frames = {"items": pd.DataFrame({"text": ["a"]}), "runs": run(design(), Counting())}
     save(frames[content], store) if content in frames else store.write_bytes(content)
@@ -185,7 +236,11 @@ def test_a_column_that_a_user_added_survives(store):
     save(msa.read_runs(store).assign(note="checked"), store)
     backend = Counting()
     run(design(3), backend, store=store, resume=True)
-    assert len(backend.calls) == 1 and len(msa.read_runs(store)) == 3 and b"checked" in store.read_bytes()
+    assert (
+        len(backend.calls) == 1
+        and len(msa.read_runs(store)) == 3
+        and b"checked" in store.read_bytes()
+    )
 
 
 def test_an_answer_that_was_emptied_is_not_silently_bought_again(store):
@@ -215,7 +270,10 @@ def test_damage_raises_and_is_left_alone(store):
 def test_a_full_disk_stops_the_run_and_loses_nothing(store, concurrency):
     import resource
 
-    calls, backend = design(400), Counting(lambda row: key_of(row) + os.urandom(500).hex())
+    calls, backend = (
+        design(400),
+        Counting(lambda row: key_of(row) + os.urandom(500).hex()),
+    )
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
     try:
@@ -224,7 +282,13 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(store, concurrency):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert isinstance(stopped.value, OSError) and stopped.value.frame is calls
-    assert 0 < len(msa.read_runs(store)) < calls.response.count() == len(backend.calls) < 400
+    assert (
+        0
+        < len(msa.read_runs(store))
+        < calls.response.count()
+        == len(backend.calls)
+        < 400
+    )
     run(calls, backend, store=store, resume=True)
     assert len(backend.calls) == len(msa.read_runs(store, history=True)) == 400
 
@@ -240,8 +304,12 @@ def test_stores_of_format_1_open_and_resume(store):
 
 
 def test_a_parquet_journal_of_format_1_opens(tmp_path):
-    shutil.copy(ROOT / "tests/data/format_1/runs.csv", tmp_path / "runs.parquet.journal")
-    assert len(msa.read_runs(tmp_path / "runs.parquet", history=True)) == len(AWKWARD) + 4
+    shutil.copy(
+        ROOT / "tests/data/format_1/runs.csv", tmp_path / "runs.parquet.journal"
+    )
+    assert (
+        len(msa.read_runs(tmp_path / "runs.parquet", history=True)) == len(AWKWARD) + 4
+    )
 
 
 @pytest.mark.parametrize("name", ["runs.csv", "runs.sqlite"])
@@ -249,7 +317,12 @@ def test_llmsa_stores_are_read_but_not_added_to(tmp_path, name):
     path = shutil.copy(ROOT / "tests/data/llmsa" / name, tmp_path)
     runs = msa.read_runs(path).set_index("position")
     assert len(runs) == 24 and set(runs.item_id) == {"007", "010", "42"}
-    assert runs.response.fillna("?")[[3, 11, 13, 17]].tolist() == ["?", "NA", "", "CRLF\r\nnegative"]
+    assert runs.response.fillna("?")[[3, 11, 13, 17]].tolist() == [
+        "?",
+        "NA",
+        "",
+        "CRLF\r\nnegative",
+    ]
     assert runs.error.dropna().tolist() == ['HTTP 500 "Internal", try again']
     with pytest.raises(msa.StoreError, match="llmsa"):
         run(design(), Counting(), store=path)

@@ -25,6 +25,11 @@ def test_a_kill_on_either_side_of_the_parquet_swap(tmp_path, event):
     store = tmp_path / "runs.parquet"
     with start_python(code, event, store) as child:
         assert child.wait() == 9
-    assert store.with_name("runs.parquet.journal").exists() and len(msa.read_runs(store, history=True)) == 5
+    assert (
+        store.with_name("runs.parquet.journal").exists()
+        and len(msa.read_runs(store, history=True)) == 5
+    )
     run(design(5), raising(SystemExit), store=store, resume=True)
-    assert len(msa.read_runs(store, history=True)) == 5 and list(tmp_path.iterdir()) == [store]
+    assert len(msa.read_runs(store, history=True)) == 5 and list(
+        tmp_path.iterdir()
+    ) == [store]

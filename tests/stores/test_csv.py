@@ -27,8 +27,12 @@ def path(tmp_path):
     return tmp_path / "runs.csv"
 
 
-@pytest.mark.parametrize(("name", "items"), [("runs.csv", 1), ("runs.csv", 2), ("runs.parquet.journal", 2)])
-def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(tmp_path, name, items):
+@pytest.mark.parametrize(
+    ("name", "items"), [("runs.csv", 1), ("runs.csv", 2), ("runs.parquet.journal", 2)]
+)
+def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(
+    tmp_path, name, items
+):
     whole = tmp_path / "whole.csv"
     expected = run(design(items), backend(), store=whole).response
     data = whole.read_bytes()
@@ -37,9 +41,13 @@ def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(tmp_path, nam
         folder.mkdir()
         (folder / name).write_bytes(data[:cut])
         store, again = folder / name.removesuffix(".journal"), backend()
-        complete = items > 1 and cut == len(data) - 1  # Its meta shows that only the line break is missing.
+        complete = (
+            items > 1 and cut == len(data) - 1
+        )  # Its meta shows that only the line break is missing.
         assert len(msa.read_runs(store)) == items - 1 + complete
-        assert run(design(items), again, store=store, resume=True).response.equals(expected)
+        assert run(design(items), again, store=store, resume=True).response.equals(
+            expected
+        )
         assert len(again.calls) == 1 - complete
         assert msa.read_runs(store, history=True).response.equals(expected)
 
@@ -48,7 +56,10 @@ def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(tmp_path, nam
 def test_the_cut_record_is_set_aside(path, torn, caplog):
     path.write_bytes(path.read_bytes() + torn)
     run(design(), raising(SystemExit), store=path, resume=True)
-    assert path.with_name("runs.csv.torn").read_bytes() == torn + b"\n" and "runs.csv.torn" in caplog.text
+    assert (
+        path.with_name("runs.csv.torn").read_bytes() == torn + b"\n"
+        and "runs.csv.torn" in caplog.text
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,7 +78,10 @@ def test_damage_in_the_middle_is_placed(path, old, new, line):
 
 
 def rewritten(path, encoding="utf-8", cell=lambda text: text, **dialect):
-    rows, out = csv.reader(io.StringIO(path.read_bytes().decode(), newline="")), io.StringIO(newline="")
+    rows, out = (
+        csv.reader(io.StringIO(path.read_bytes().decode(), newline="")),
+        io.StringIO(newline=""),
+    )
     csv.writer(out, **dialect).writerows([cell(text) for text in row] for row in rows)
     path.write_bytes(out.getvalue().encode(encoding))
 
@@ -78,7 +92,9 @@ def as_text(path):
 
 SAME = {
     "bom": lambda path: path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes()),
-    "blank lines": lambda path: path.write_bytes(path.read_bytes() + b"\n" + b"," * 13 + b"\r\n"),
+    "blank lines": lambda path: path.write_bytes(
+        path.read_bytes() + b"\n" + b"," * 13 + b"\r\n"
+    ),
     "no last line break": lambda path: path.write_bytes(path.read_bytes()[:-1]),
     "spreadsheet": lambda path: rewritten(path, "utf-8-sig"),
     "all quoted": lambda path: rewritten(path, quoting=csv.QUOTE_ALL),
@@ -86,7 +102,9 @@ SAME = {
     "text quoted": lambda path: pd.read_csv(path, dtype={"item_id": str}).to_csv(
         path, index=False, quoting=csv.QUOTE_NONNUMERIC
     ),
-    "floats": lambda path: as_text(path).astype({"rep": float}).to_csv(path, index=False),
+    "floats": lambda path: (
+        as_text(path).astype({"rep": float}).to_csv(path, index=False)
+    ),
     "other order": lambda path: as_text(path).iloc[:, ::-1].to_csv(path, index=False),
 }
 
@@ -98,7 +116,10 @@ def test_a_resaved_store_reads_the_same_and_goes_on(path, how):
     pd.testing.assert_frame_equal(msa.read_runs(path), before)
     run(design(5), again, store=path, resume=True)
     assert len(again.calls) == 1
-    assert msa.read_runs(path).response.fillna("?").tolist() == [*before.response.fillna("?"), "new\n"]
+    assert msa.read_runs(path).response.fillna("?").tolist() == [
+        *before.response.fillna("?"),
+        "new\n",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -107,24 +128,40 @@ def test_a_resaved_store_reads_the_same_and_goes_on(path, how):
         (["a"], lambda path: pd.read_csv(path).to_csv(path, index=False), "007 into 7"),
         (
             ["a"],
-            lambda path: rewritten(path, cell=lambda text: "2-Jan" if text == "000" else text),
+            lambda path: rewritten(
+                path, cell=lambda text: "2-Jan" if text == "000" else text
+            ),
             "retyped",
         ),
         (["a"], lambda path: rewritten(path, delimiter=";"), "semicolons"),
         (["a"], lambda path: rewritten(path, "utf-16"), "UTF-16"),
         (["é"], lambda path: rewritten(path, "cp1252"), "not UTF-8"),
         (["a", "None"], lambda path: as_text(path).to_csv(path), "dropped as missing"),
-        (["a"], lambda path: as_text(path).to_csv(path, na_rep="NA"), "filled with text"),
-        (["1.50"], lambda path: pd.read_csv(path, dtype={"item_id": str}).to_csv(path), "read as numbers"),
+        (
+            ["a"],
+            lambda path: as_text(path).to_csv(path, na_rep="NA"),
+            "filled with text",
+        ),
+        (
+            ["1.50"],
+            lambda path: pd.read_csv(path, dtype={"item_id": str}).to_csv(path),
+            "read as numbers",
+        ),
         (
             ["Score: 4", "?"],
             lambda path: pd.read_csv(path, dtype={"item_id": str}).to_csv(path),
             "4 into 4.0",
         ),
-        (["a\nb"], lambda path: path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n")), "CRLF"),
+        (
+            ["a\nb"],
+            lambda path: path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n")),
+            "CRLF",
+        ),
         (
             ["=x"],
-            lambda path: rewritten(path, cell=lambda text: "#NAME?" if text == "=x" else text),
+            lambda path: rewritten(
+                path, cell=lambda text: "#NAME?" if text == "=x" else text
+            ),
             "formula",
         ),
     ],
@@ -143,10 +180,15 @@ def test_the_way_out_that_the_refusal_offers_works(tmp_path):
     path, accepted = tmp_path / "runs.csv", tmp_path / "accepted.parquet"
     run(design(1), lambda *_: "4", store=path)
     as_text(path).to_csv(path)
-    with pytest.raises(msa.StoreError, match=r"dtype=str, keep_default_na=False\).to_parquet"):
+    with pytest.raises(
+        msa.StoreError, match=r"dtype=str, keep_default_na=False\).to_parquet"
+    ):
         msa.read_runs(path)
     pd.read_csv(path, dtype=str, keep_default_na=False).to_parquet(accepted)
-    assert run(design(1), raising(SystemExit), store=accepted, resume=True).response[0] == "4"
+    assert (
+        run(design(1), raising(SystemExit), store=accepted, resume=True).response[0]
+        == "4"
+    )
 
 
 def test_a_label_that_pandas_took_for_missing_is_noticed(tmp_path):

@@ -53,4 +53,6 @@ def backend_openai_compatible(
 
     fields = {"temperature": temperature, "max_tokens": max_tokens}
     fields = {name: value for name, value in fields.items() if value is not None} | body
-    return ChatCompletions(Endpoint(base_url, api_key, headers), system, fields, timeout)
+    return ChatCompletions(
+        Endpoint(base_url, api_key, headers), system, fields, timeout
+    )

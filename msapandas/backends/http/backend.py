@@ -6,7 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from msapandas.arguments import is_number, number, show, whole_number
-from msapandas.backends.base import ATTEMPT, Attempt, CallFailed, Flow, ModelBackend, Stop, system_of
+from msapandas.backends.base import (
+    ATTEMPT,
+    Attempt,
+    CallFailed,
+    Flow,
+    ModelBackend,
+    Stop,
+    system_of,
+)
 from msapandas.backends.http import replies
 from msapandas.backends.http.endpoint import Endpoint
 from msapandas.backends.http.failure import Failure
@@ -28,10 +36,16 @@ NOT_FIELDS = {
 
 class ChatCompletions(ModelBackend):
     def __init__(
-        self, endpoint: Endpoint, system: str | None, fields: dict[str, Any], timeout: float
+        self,
+        endpoint: Endpoint,
+        system: str | None,
+        fields: dict[str, Any],
+        timeout: float,
     ) -> None:
         if not is_number(timeout) or timeout <= 0:
-            raise ValueError(f"timeout={show(timeout)} won't work: give a number of seconds above 0.")
+            raise ValueError(
+                f"timeout={show(timeout)} won't work: give a number of seconds above 0."
+            )
         if not isinstance(system, str | None):
             raise TypeError(f"system={show(system)} won't work: give text, or None.")
         self._endpoint, self._system, self._timeout = endpoint, system or None, timeout
@@ -45,23 +59,39 @@ class ChatCompletions(ModelBackend):
         return f"backend_openai_compatible({self._endpoint.secrets.from_reply(self._endpoint.shown)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ChatCompletions, (self._endpoint, self._system, self._fields, self._timeout)
+        return ChatCompletions, (
+            self._endpoint,
+            self._system,
+            self._fields,
+            self._timeout,
+        )
 
     def settings(self, model_id: str) -> dict[str, Any]:
-        return {**self._fields, "deployment": self._endpoint.deployment, "system": self._system}
+        return {
+            **self._fields,
+            "deployment": self._endpoint.deployment,
+            "system": self._system,
+        }
 
     def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
         self._ollama.run_starts()
         most = most_connections() // len(models)
-        throttles = {model: Throttle(self._timeout, self._ollama, most) for model in models.values()}
+        throttles = {
+            model: Throttle(self._timeout, self._ollama, most)
+            for model in models.values()
+        }
         self._throttles.update(throttles)
         return {model_id: throttles[model] for model_id, model in models.items()}
 
-    def __call__(self, prompt: str, model: str, row: Mapping[str, Any]) -> dict[str, Any]:
+    def __call__(
+        self, prompt: str, model: str, row: Mapping[str, Any]
+    ) -> dict[str, Any]:
         messages = [{"role": "user", "content": prompt}]
         if system := system_of(row) or self._system:
             messages.insert(0, {"role": "system", "content": system})
-        body = json.dumps({"model": model, "messages": messages, **self._fields}).encode()
+        body = json.dumps(
+            {"model": model, "messages": messages, **self._fields}
+        ).encode()
         throttle = self._throttles.get(model) or self._throttles.setdefault(
             model, Throttle(self._timeout, self._ollama)
         )
@@ -69,11 +99,18 @@ class ChatCompletions(ModelBackend):
         attempt = ATTEMPT.get(None) or Attempt(Stop())  # A call outside a run has none.
         try:
             text, meta = throttle.call(lambda: self._send(body), attempt)
-            return {"text": secrets.from_reply(text), "meta": secrets.from_reply(meta) | self._request_meta}
+            return {
+                "text": secrets.from_reply(text),
+                "meta": secrets.from_reply(meta) | self._request_meta,
+            }
         except Failure as failed:
-            message = secrets.from_error(failed.message)[:MAX_MESSAGE] + self._advice(failed, model)
+            message = secrets.from_error(failed.message)[:MAX_MESSAGE] + self._advice(
+                failed, model
+            )
             meta = secrets.from_reply(failed.meta) | self._request_meta
-        raise CallFailed(message, meta)  # Out here, it has no link to the failure, which may hold a key.
+        raise CallFailed(
+            message, meta
+        )  # Out here, it has no link to the failure, which may hold a key.
 
     def _send(self, body: bytes) -> tuple[str | None, dict[str, Any]]:
         meta: dict[str, Any] = {}
@@ -94,7 +131,9 @@ class ChatCompletions(ModelBackend):
         elif failed.status == 402:
             advice = "The account is out of credit; waiting won't help"
         elif (
-            failed.status in (400, 422) and "temperature" in failed.message and "temperature" in self._fields
+            failed.status in (400, 422)
+            and "temperature" in failed.message
+            and "temperature" in self._fields
         ):
             advice = "Pass temperature=None to leave it out"
         elif failed.status == 404:
@@ -116,7 +155,9 @@ def _checked(fields: dict[str, Any]) -> dict[str, Any]:
     if "temperature" in fields:
         number("temperature", fields["temperature"])
     if "max_tokens" in fields:
-        whole_number("max_tokens", fields["max_tokens"], least=-1)  # Local servers take -1 for no limit.
+        whole_number(
+            "max_tokens", fields["max_tokens"], least=-1
+        )  # Local servers take -1 for no limit.
     copied = {}
     for name, value in fields.items():
         try:
@@ -124,7 +165,9 @@ def _checked(fields: dict[str, Any]) -> dict[str, Any]:
                 json.dumps(value, allow_nan=False, default=lambda array: array.tolist())
             )
         except (AttributeError, TypeError, ValueError):
-            raise TypeError(f"{name}={show(value)} can't be sent: give a value that JSON can hold.") from None
+            raise TypeError(
+                f"{name}={show(value)} can't be sent: give a value that JSON can hold."
+            ) from None
     return copied
 
 
@@ -133,6 +176,9 @@ def _request_meta(fields: dict[str, Any]) -> dict[str, Any]:
     meta = {
         "provider_order": provider.get("order"),
         **{name: provider.get(name) for name in ("quantizations", "allow_fallbacks")},
-        **{name: fields.get(name) for name in ("seed", "temperature", "reasoning_effort")},
+        **{
+            name: fields.get(name)
+            for name in ("seed", "temperature", "reasoning_effort")
+        },
     }
     return {name: value for name, value in meta.items() if value is not None}

@@ -11,7 +11,9 @@ class Retry(NamedTuple):
 
 NEVER = Retry(1, 0)
 ONCE = Retry(2, 0)  # The server may have done, and billed, the work.
-UNREACHABLE = Retry(6, 8)  # Never connected: more likely a wrong address than an outage.
+UNREACHABLE = Retry(
+    6, 8
+)  # Never connected: more likely a wrong address than an outage.
 TRANSIENT = Retry(8, 45)
 RATE_LIMITED = Retry(40, 70)  # Outlasts a limit that is counted by the minute.
 

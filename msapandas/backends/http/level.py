@@ -47,11 +47,15 @@ class Level:
         self._quickest = math.inf
         self._tried_down = False
         self._newest_answered = -math.inf
-        self._in_order = True  # As from a server with one slot, until a call is overtaken.
+        self._in_order = (
+            True  # As from a server with one slot, until a call is overtaken.
+        )
 
     def answered(self, now: float, sent: float, load: int) -> None:
         """A call that was sent as one of `load` in flight has been answered."""
-        self.width = min(self.width + 3, self._target)  # A sudden step would be a burst of requests.
+        self.width = min(
+            self.width + 3, self._target
+        )  # A sudden step would be a burst of requests.
         if self._in_order and self._newest_answered - sent > 0.05 * (now - sent):
             self._in_order, self._rest = False, 0
         self._newest_answered = max(self._newest_answered, sent)
@@ -81,7 +85,9 @@ class Level:
         self._quickest = min(self._quickest, self._before.latency)
         slowed = sample.latency > self._quickest + math.log(1.8) and self._rest > 0
         suspect = slowed or (self.queueing and self._in_order)
-        in_use = math.exp(sample.load) > width / (2 if self._rest else 8) - 1  # Or is there another limit?
+        in_use = (
+            math.exp(sample.load) > width / (2 if self._rest else 8) - 1
+        )  # Or is there another limit?
         self._tried_down = suspect and width > START and not self._tried_down
         if self._tried_down:
             width = max(width // 2, START)
@@ -118,7 +124,13 @@ class Level:
         if not going_up and self.queueing:
             self._settled, self._rest, self._tried_down = self._target, 4, False
         else:
-            self._rest = min(max(2 * self._rest, 16 if self._in_order and self._settled == START else 1), 64)
+            self._rest = min(
+                max(
+                    2 * self._rest,
+                    16 if self._in_order and self._settled == START else 1,
+                ),
+                64,
+            )
             if not going_up:
                 self._quickest = high.latency  # The server is slower at any width.
         self._aim(self._settled, now)

@@ -22,7 +22,13 @@ class Ollama:
             self._until = max(self._until, time.monotonic() + DOUBT_S)
 
     def saw(self, fingerprint: object) -> None:
-        self._until = math.inf if fingerprint == FINGERPRINT or self._until == math.inf else 0
+        self._until = (
+            math.inf if fingerprint == FINGERPRINT or self._until == math.inf else 0
+        )
 
     def address(self) -> str | None:
-        return self._endpoint.shown if self._until and time.monotonic() < self._until else None
+        return (
+            self._endpoint.shown
+            if self._until and time.monotonic() < self._until
+            else None
+        )

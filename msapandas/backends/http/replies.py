@@ -19,7 +19,9 @@ NO_CREDIT = (
 )
 
 
-def read(status: int, headers: Message, data: bytes) -> tuple[str | None, dict[str, Any]]:
+def read(
+    status: int, headers: Message, data: bytes
+) -> tuple[str | None, dict[str, Any]]:
     # A byte that is not UTF-8 becomes a surrogate, which the run keeps, escaped, in meta.
     text = data.decode("utf-8-sig", "surrogateescape")
     try:
@@ -34,13 +36,23 @@ def read(status: int, headers: Message, data: bytes) -> tuple[str | None, dict[s
     message = _first(choice.get("message"))
     answer, meta = _content(message.get("content")), _meta(reply, choice, message)
     if error or choice.get("finish_reason") in ("error", "content_filter"):
-        failed = _refusal(status, headers, error or f"the reply ended with {choice['finish_reason']}", text)
+        failed = _refusal(
+            status,
+            headers,
+            error or f"the reply ended with {choice['finish_reason']}",
+            text,
+        )
         failed.meta = meta | ({"partial_response": answer} if answer else {})
         raise failed
     if decoded is None and text.lstrip()[:1] in ("", "{"):
-        raise Failure(f"HTTP {status}: the reply's JSON is incomplete: {text.strip()}", failure.ONCE)
+        raise Failure(
+            f"HTTP {status}: the reply's JSON is incomplete: {text.strip()}",
+            failure.ONCE,
+        )
     if not message:
-        message_text = f"HTTP {status}: the reply has no choices with a message: {text.strip()}"
+        message_text = (
+            f"HTTP {status}: the reply has no choices with a message: {text.strip()}"
+        )
         raise Failure(message_text, failure.NEVER, status, meta=meta)
     if not answer and "refusal" in meta:
         raise Failure(f"the model refused: {meta['refusal']}", failure.NEVER, meta=meta)
@@ -55,12 +67,20 @@ def _first(value: Any) -> dict[str, Any]:
 
 def _content(content: Any) -> str | None:
     if isinstance(content, list):
-        parts = [part.get("text") for part in map(_first, content) if part.get("type") == "text"]
+        parts = [
+            part.get("text")
+            for part in map(_first, content)
+            if part.get("type") == "text"
+        ]
         return "".join(part for part in parts if isinstance(part, str))
-    return content if content is None or isinstance(content, str) else json.dumps(content)
+    return (
+        content if content is None or isinstance(content, str) else json.dumps(content)
+    )
 
 
-def _meta(reply: dict[str, Any], choice: dict[str, Any], message: dict[str, Any]) -> dict[str, Any]:
+def _meta(
+    reply: dict[str, Any], choice: dict[str, Any], message: dict[str, Any]
+) -> dict[str, Any]:
     facts = {
         "id": reply.get("id"),
         "model_snapshot": reply.get("model"),
@@ -76,7 +96,11 @@ def _meta(reply: dict[str, Any], choice: dict[str, Any], message: dict[str, Any]
     return {
         **{name: value for name, value in facts.items() if value is not None},
         "system_fingerprint": reply.get("system_fingerprint"),
-        **{name: value for name, value in words.items() if value and isinstance(value, str)},
+        **{
+            name: value
+            for name, value in words.items()
+            if value and isinstance(value, str)
+        },
     }
 
 
@@ -88,12 +112,17 @@ def _refusal(status: int, headers: Message, error: Any, text: str) -> Failure:
     words = fields.get("message") or (error if isinstance(error, str) else text.strip())
     if 300 <= status < 400:
         words = f"redirected to {headers.get('location', 'another address').partition('?')[0]}"
-    kinds = dict.fromkeys(kind for kind in (fields.get("type"), code) if kind and isinstance(kind, str))
+    kinds = dict.fromkeys(
+        kind for kind in (fields.get("type"), code) if kind and isinstance(kind, str)
+    )
     message = f"HTTP {status}: {words}" + "".join(f" [{kind}]" for kind in kinds)
     if any(kind in NO_CREDIT for kind in kinds):
         return Failure(message, failure.NEVER, 402)
     return Failure(
-        message, _retry(status, headers.get("x-should-retry")), status, _wait_hint(headers, fields)
+        message,
+        _retry(status, headers.get("x-should-retry")),
+        status,
+        _wait_hint(headers, fields),
     )
 
 
@@ -112,7 +141,9 @@ def _retry(status: int, should_retry: str | None) -> Retry:
 def _wait_hint(headers: Message, error: dict[str, Any]) -> float | None:
     details = error.get("details")
     delays = (
-        [str(_first(detail).get("retryDelay")) for detail in details] if isinstance(details, list) else []
+        [str(_first(detail).get("retryDelay")) for detail in details]
+        if isinstance(details, list)
+        else []
     )
     after = headers.get("retry-after", "")
     hints = [_number(headers.get("retry-after-ms", "")) / 1000, _number(after)]

@@ -15,7 +15,9 @@ from msapandas.backends.http.pace import Pace
 T = TypeVar("T")
 
 FIRST_BACK_OFF_S, LONGEST_BACK_OFF_S = 0.2, 4.0
-LONGEST_HINT_S = 300  # A longer one is a daily quota: better to stop, say so, and resume later.
+LONGEST_HINT_S = (
+    300  # A longer one is a daily quota: better to stop, say so, and resume later.
+)
 NEW_OUTAGE_AFTER_S = 30
 
 
@@ -24,7 +26,9 @@ class Throttle:
         self._ollama = ollama
         self._level, self._pace = Level(timeout, most), Pace()
         self._lock = threading.Lock()
-        self._turnstile = threading.Lock()  # One thread watches the clock; the others queue behind it.
+        self._turnstile = (
+            threading.Lock()
+        )  # One thread watches the clock; the others queue behind it.
         self._jitter = random.Random()
         self._in_flight = 0
         self._successes = 0
@@ -41,11 +45,16 @@ class Throttle:
 
     @property
     def held_back(self) -> bool:
-        return self._level.queueing or self._pace.active or self._failing_since is not None
+        return (
+            self._level.queueing or self._pace.active or self._failing_since is not None
+        )
 
     def call(self, send: Callable[[], T], attempt: Attempt) -> T:
         """The result of `send`, which is tried again for as long as that may help."""
-        if time.monotonic() - self._last_failure > NEW_OUTAGE_AFTER_S and not self._in_flight:
+        if (
+            time.monotonic() - self._last_failure > NEW_OUTAGE_AFTER_S
+            and not self._in_flight
+        ):
             self._failing_since = None
         failures = strikes = 0
         successes = self._successes
@@ -60,7 +69,9 @@ class Throttle:
                 successes = self._successes
                 if not self._worth_retrying(failed, strikes):
                     raise
-                back_off = min(FIRST_BACK_OFF_S * 2 ** min(failures - 1, 10), LONGEST_BACK_OFF_S)
+                back_off = min(
+                    FIRST_BACK_OFF_S * 2 ** min(failures - 1, 10), LONGEST_BACK_OFF_S
+                )
                 wait = failed.wait_s or back_off * self._jitter.uniform(0.5, 1)
             attempt.wait(wait)
 

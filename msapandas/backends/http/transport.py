@@ -27,7 +27,10 @@ from msapandas.backends.http.failure import Failure
 
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_IDLE_CONNECTIONS = 1024
-FIRST_CONNECT_S, CONNECT_S = 4, 20  # A wrong address may never answer, and should be reported soon.
+FIRST_CONNECT_S, CONNECT_S = (
+    4,
+    20,
+)  # A wrong address may never answer, and should be reported soon.
 
 
 def most_connections() -> int:
@@ -42,7 +45,9 @@ class Transport:
         self._reached = False
         request = requests.Request("POST", endpoint.url).prepare()
         with requests.Session() as session:
-            settings = session.merge_environment_settings(endpoint.url, {}, None, None, None)
+            settings = session.merge_environment_settings(
+                endpoint.url, {}, None, None, None
+            )
         verify, proxies = settings["verify"], settings["proxies"]
         adapter: Any = requests.adapters.HTTPAdapter(pool_maxsize=MAX_IDLE_CONNECTIONS)
         self._pool = adapter.get_connection_with_tls_context(request, verify, proxies)
@@ -51,8 +56,12 @@ class Transport:
 
         url = parse_url(str(request.url))
         self._tunnels = bool(self._pool.proxy) and url.scheme == "https"
-        headers = requests.structures.CaseInsensitiveDict({"Host": url.netloc, "Accept-Encoding": "identity"})
-        headers.update(endpoint.headers | ({} if self._tunnels else self._pool.proxy_headers))
+        headers = requests.structures.CaseInsensitiveDict(
+            {"Host": url.netloc, "Accept-Encoding": "identity"}
+        )
+        headers.update(
+            endpoint.headers | ({} if self._tunnels else self._pool.proxy_headers)
+        )
         lines = [f"POST {adapter.request_url(request, proxies)} HTTP/1.1"]
         lines += [f"{name}: {value}" for name, value in headers.items()]
         self._head = "\r\n".join([*lines, "Content-Length: "]).encode()
@@ -66,23 +75,34 @@ class Transport:
                 self._connect(connection)
             reply, data = self._exchange(_Timed(connection.sock, deadline), body)
             reusable = reply.isclosed() and not reply.will_close
-            if reply.headers.get("Content-Encoding") == "gzip":  # Some gateways send it unasked.
-                data = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, MAX_REPLY_BYTES + 1)
+            if (
+                reply.headers.get("Content-Encoding") == "gzip"
+            ):  # Some gateways send it unasked.
+                data = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(
+                    data, MAX_REPLY_BYTES + 1
+                )
         except TimeoutError:
             message = f"timed out: no whole reply from {self._where} within timeout={self._timeout:g} seconds"
             raise Failure(message, failure.ONCE, timed_out=True) from None
         except (OSError, ValueError, http.client.HTTPException, zlib.error) as error:
-            raise Failure(f"the connection to {self._where} broke ({error!r})", failure.TRANSIENT) from None
+            raise Failure(
+                f"the connection to {self._where} broke ({error!r})", failure.TRANSIENT
+            ) from None
         finally:
             if not reusable:
                 connection.close()
             self._pool._put_conn(connection)
         if len(data) > MAX_REPLY_BYTES:
-            raise Failure(f"the reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB", failure.NEVER)
+            raise Failure(
+                f"the reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB",
+                failure.NEVER,
+            )
         return reply.status, reply.headers, data
 
     def _connect(self, connection: Any) -> None:
-        connection.timeout = min(self._timeout, CONNECT_S if self._reached else FIRST_CONNECT_S)
+        connection.timeout = min(
+            self._timeout, CONNECT_S if self._reached else FIRST_CONNECT_S
+        )
         try:
             if self._tunnels:
                 self._pool._prepare_proxy(connection)
@@ -95,11 +115,17 @@ class Transport:
                 advice = "Does it speak https? A private certificate must be named in REQUESTS_CA_BUNDLE."
                 raise Failure(message + advice, failure.ONCE) from None
             retry = failure.TRANSIENT if self._reached else failure.UNREACHABLE
-            raise Failure(message + "Is the server running, and is base_url right?", retry) from None
+            raise Failure(
+                message + "Is the server running, and is base_url right?", retry
+            ) from None
         self._reached = True
 
-    def _exchange(self, timed: Any, body: bytes) -> tuple[http.client.HTTPResponse, bytes]:
-        with suppress(BrokenPipeError, ConnectionResetError):  # A refusal may have come before the end.
+    def _exchange(
+        self, timed: Any, body: bytes
+    ) -> tuple[http.client.HTTPResponse, bytes]:
+        with suppress(
+            BrokenPipeError, ConnectionResetError
+        ):  # A refusal may have come before the end.
             timed.ready().sendall(b"%s%d\r\n\r\n%s" % (self._head, len(body), body))
         reply = http.client.HTTPResponse(timed)
         reply.begin()
@@ -119,7 +145,9 @@ class _Timed(io.RawIOBase):
         left = self._deadline - time.monotonic()
         if left <= 0:
             raise TimeoutError
-        if not 0 <= (self._socket.gettimeout() or 0) - left < 0.05:  # Setting it costs a system call.
+        if (
+            not 0 <= (self._socket.gettimeout() or 0) - left < 0.05
+        ):  # Setting it costs a system call.
             self._socket.settimeout(left + 0.01)
         return self._socket
 

@@ -1,0 +1,1 @@
+"""The gauge R&R: variance components, the verdict, and plans."""

@@ -1,0 +1,1 @@
+"""From items to one row for each call."""

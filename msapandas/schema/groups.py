@@ -1,0 +1,35 @@
+"""Numbering groups of rows from 0, so that NumPy can index and count by them."""
+
+from collections.abc import Hashable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.intp]
+
+
+def group_codes(frame: pd.DataFrame, names: Iterable[Hashable]) -> Ints:
+    """A number that the rows which agree on `names` share. Missing counts as a value."""
+    codes = [pd.factorize(frame[name], use_na_sentinel=False)[0] for name in names]
+    return combine(*codes)
+
+
+def combine(*codes: Ints) -> Ints:
+    """Number the combinations of `codes` that occur, in sorted order."""
+    combined = np.zeros(len(codes[0]), dtype=np.intp)
+    for part in codes:
+        combined = combined * size(part) + part
+        # Counting is faster than sorting, if the table of counts is small.
+        if size(combined) <= 4 * len(combined):
+            occurs = np.bincount(combined) > 0
+            combined = (np.cumsum(occurs) - 1)[combined]
+        else:
+            combined = np.unique(combined, return_inverse=True)[1]
+    return combined
+
+
+def size(codes: Ints) -> int:
+    """How many groups `codes` numbers."""
+    return int(codes.max(initial=-1)) + 1

@@ -1,0 +1,1 @@
+"""The `meta` column, a JSON object as text. Nothing else reads or writes that text."""
