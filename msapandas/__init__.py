@@ -1,6 +1,7 @@
 """Measure how much a language model's answers move between repeats, prompts and models.
 
-Importing this package gives every DataFrame the accessor `df.msa`: start with `items.msa.design(...)`.
+Importing this package gives every DataFrame the accessor `df.msa`: start with
+`items.msa.design(...)`.
 """
 
 from msapandas.accessor import Frame, MsaAccessor
@@ -10,6 +11,7 @@ from msapandas.errors import RunStopped, StoreError
 from msapandas.loading import read_runs
 from msapandas.parsers import (
     parse_choice,
+    parse_fields,
     parse_identity,
     parse_json_field,
     parse_number,
@@ -26,6 +28,7 @@ __all__ = [
     "backend_mock",
     "backend_openai_compatible",
     "parse_choice",
+    "parse_fields",
     "parse_identity",
     "parse_json_field",
     "parse_number",

@@ -67,7 +67,9 @@ def parse_choice(
                 )
             spellings[key] = label
     shown = f", aliases={dict(aliases)!r}" if aliases else ""
-    return Reader(Labels(spellings, keep), f"parse_choice({labels!r}{shown})")
+    return Reader(
+        Labels(spellings, keep), f"parse_choice({labels!r}{shown})", {"enum": labels}
+    )
 
 
 def _checked_levels(levels: Iterable[Any]) -> list[Any]:

@@ -40,4 +40,5 @@ def parse_number(*, decimal: str = ".") -> "Reader":
     return Reader(
         Numerals(decimal),
         "parse_number()" if decimal == "." else "parse_number(decimal=',')",
+        {"type": "number"},
     )

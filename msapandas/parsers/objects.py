@@ -1,4 +1,4 @@
-"""Find the JSON objects in a reply, in one pass."""
+"""Find and decode the JSON objects in a reply, in one pass."""
 
 import json
 import math
@@ -6,13 +6,24 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from msapandas.parsers.prose import words
-from msapandas.parsers.prose.cleaning import drop_reasoning
+from msapandas.parsers.reasoning import drop_reasoning
 
 _START = re.compile(r'\{\s*+"')
-# A string, a run of braces, or a sign that the object was abandoned: a fence, or prose at the margin.
+# A string, a run of braces, or a sign that the object was abandoned: a code fence, or
+# prose at the margin.
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|\{++|\}++|```|\n(?=[A-Z])', re.DOTALL)
-_SUPPOSED = re.compile(rf"(?:{words.SUPPOSING})[^.!?\n]*+\s*+(?:```\w*+\s*+)?\[?$")
+
+# LaTeX commands that begin like one of JSON's escapes: \b, \f, \n, \r or \t.
+_LATEX = (
+    r"(?:b(?:ar|egin|eta|f|igg?[lr]?|inom|mod|oldsymbol|oxed|ullet)|f(?:box|orall|rac)"
+    r"|n(?:abla|eq|otin)|r(?:angle|ceil|floor|ho|ight|ightarrow|m)"
+    r"|t(?:an|au|ext(?:bf|it|rm)?|frac|heta|ilde|imes|riangle))(?![a-z])"
+    r"|(?<=[ $(]\\)(?:ne|neg|nu|to)(?=[ $\\])"
+)
+_BACKSLASH = re.compile(
+    rf'(?P<escape>\\(?!{_LATEX})(?:["\\/bfnrt]|u[0-9a-fA-F]{{4}}))|\\'
+)
+_MEMBER_LINE = re.compile(r'\s*+"[\w -]++": ?[^\[{].*')
 
 
 class Span(NamedTuple):
@@ -21,6 +32,76 @@ class Span(NamedTuple):
     start: int
     end: int
     value: dict[str, Any] | None
+
+
+class Reply(NamedTuple):
+    """A reply without its reasoning, and the objects in it."""
+
+    text: str
+    spans: list[Span]
+
+
+def split(text: str) -> Reply:
+    # A reasoning mark inside a JSON string is data, so pure JSON is decoded first.
+    bare = text.strip().removeprefix("```json").strip("`\n")
+    if bare.startswith("{") and (value := _decode(bare)):
+        return Reply(bare, [Span(0, len(bare), value)])
+    text = drop_reasoning(text)
+    spans = list(_spans(text))
+    if len(spans) <= 1 and not any(span.value for span in spans):
+        spans = _closing_members(text) or spans
+    return Reply(text, spans)
+
+
+def _spans(text: str) -> Iterator[Span]:
+    # Matching braces first, rather than trying the decoder at each one, keeps this
+    # linear, and keeps an inner object from passing for a broken outer one.
+    end = 0
+    while opening := _START.search(text, end):
+        span = _span_from(text, opening.start())
+        yield span
+        end = span.end
+
+
+def _span_from(text: str, start: int) -> Span:
+    depth = 0
+    for token in _TOKEN.finditer(text, start):
+        kind = token[0][0]
+        if kind == "{":
+            depth += len(token[0])
+        elif kind == "}" and len(token[0]) < depth:
+            depth -= len(token[0])
+        elif kind == "}":
+            end = token.start() + depth
+            return Span(start, end, _decode(text[start:end]))
+        elif kind != '"':
+            return Span(start, token.start(), None)
+    return Span(start, len(text), None)
+
+
+def _closing_members(text: str) -> list[Span]:
+    """The last members of a damaged flat object, if each has a line of its own.
+
+    A quotation mark in a long "reasoning" string breaks the object, but leaves the
+    "answer" line after it in no doubt.
+    """
+    end = text.rfind("\n}")
+    if end < 0 or len(_START.findall(text)) > 1:
+        return []
+    lines = text[:end].rstrip().split("\n")
+    members: list[str] = []
+    while lines and _is_member(lines[-1]):
+        members.append(lines.pop().rstrip(", \r"))
+    value = _decode("{" + ",".join(members) + "}")
+    opening = _START.search(text)
+    start = opening.start() if opening else 0
+    return [Span(start, end + 2, value)] if value and start < end else []
+
+
+def _is_member(line: str) -> bool:
+    if not _MEMBER_LINE.fullmatch(line):
+        return False
+    return _decode("{" + line.rstrip(", \r") + "}") is not None
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -32,12 +113,12 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _finite(text: str) -> float | None:
-    return value if math.isfinite(value := float(text)) else None
+    value = float(text)
+    return value if math.isfinite(value) else None
 
 
-# Not strict, as models put real line breaks inside strings. NaN and Infinity are no answer.
 _DECODER = json.JSONDecoder(
-    strict=False,
+    strict=False,  # Models put real line breaks inside strings.
     object_pairs_hook=_without_conflicts,
     parse_float=_finite,
     parse_constant=_finite,
@@ -45,47 +126,11 @@ _DECODER = json.JSONDecoder(
 
 
 def _decode(text: str) -> dict[str, Any] | None:
+    # Models write LaTeX into strings without doubling its backslashes.
+    if "\\" in text:
+        text = _BACKSLASH.sub(lambda match: match["escape"] or r"\\", text)
     try:
         value = _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-def split(text: str) -> tuple[str, list[Span]]:
-    """Give the reply without its reasoning, and the outermost objects in that."""
-    if "{" not in text:
-        return drop_reasoning(text), []
-    # A think tag inside a JSON string is data, so a reply that is all JSON is decoded first.
-    bare = text.strip().removeprefix("```json").strip("`\n")
-    if bare.startswith("{") and (value := _decode(bare)):
-        return bare, [Span(0, len(bare), value)]
-    text = drop_reasoning(text)
-    return text, list(_spans(text))
-
-
-def is_supposed(before: str) -> bool:
-    """Say whether `before` leads up to an object that is only an illustration or an alternative."""
-    return len(before) > 7 and bool(_SUPPOSED.search(before[-200:].lower()))
-
-
-def _spans(text: str) -> Iterator[Span]:
-    # Matching braces first, rather than trying the decoder at each one, keeps this linear
-    # and keeps an inner object from passing for the whole when the outer one is broken.
-    end = 0
-    while opening := _START.search(text, end):
-        start, end, depth = opening.start(), len(text), 0
-        for token in _TOKEN.finditer(text, start):
-            kind = token[0][0]
-            if kind == "{":
-                depth += len(token[0])
-            elif kind == "}" and len(token[0]) < depth:
-                depth -= len(token[0])
-            elif kind != '"':
-                end, depth = (
-                    (token.start() + depth, 0)
-                    if kind == "}"
-                    else (token.start(), depth)
-                )
-                break
-        yield Span(start, end, None if depth else _decode(text[start:end]))

@@ -6,7 +6,6 @@ import unicodedata
 BOX = "⟦"  # Stands for each way of fencing off a final answer: \boxed{, <answer>, ####.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, Japanese, Chinese, Korean.
 
-_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _POWERS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _CHARACTERS = str.maketrans(
     {
@@ -57,25 +56,6 @@ _UNDERSCORES = re.compile(r"_(?:(?<!\w_)_*+|_*+(?![\d{]))")  # Not the subscript
 _DOLLARS = re.compile(r"\$(?!\d)")
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _DRESSED = re.compile(r"[\\<~*_$`#{\r\t]|  ")
-
-
-def drop_reasoning(text: str) -> str:
-    """Remove what is inside think tags, before a lone closing tag, or after one that never closes."""
-    if "<" not in text:
-        return text
-    kept: list[str] = []
-    start, thinking = 0, False
-    for tag in _TAG.finditer(text):
-        closing = bool(tag[1])
-        if not thinking:
-            if closing:
-                kept.clear()
-            else:
-                kept.append(text[start : tag.start()])
-        start, thinking = tag.end(), not closing
-    if not thinking:
-        kept.append(text[start:])
-    return "\n".join(kept)
 
 
 def undress(text: str, keep: str = "") -> str:

@@ -79,6 +79,9 @@ class Labels:
             else level
         )
 
+    def from_number(self, number: float) -> Any:
+        return self._numbers.get(number, self._levels.get(str(number)))
+
     def prepare(self, low: str) -> str:
         return self._numerals.prepare(low) if self.numeric else low
 

@@ -53,6 +53,9 @@ class Finder(Protocol):
     def exact(self, text: str) -> Any:
         """Give the value if `text` is one candidate and nothing else."""
 
+    def from_number(self, number: float) -> Any:
+        """Give the value that a JSON number stands for."""
+
     def prepare(self, low: str) -> str:
         """Blank out, keeping the length, what only looks like a candidate."""
 

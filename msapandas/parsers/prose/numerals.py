@@ -99,6 +99,9 @@ class Numerals:
             return None
         return int(value) if value.is_integer() else value
 
+    def from_number(self, number: float) -> int | float:
+        return int(number) if abs(number) < 10**15 and number % 1 == 0 else number
+
     def prepare(self, low: str) -> str:
         if "minus" in low or "negative" in low or "- " in low:
             low = _SIGN_WORD.sub(lambda match: match[1] + "-".rjust(len(match[2])), low)

@@ -1,10 +1,12 @@
 """The reading that `parse_choice` and `parse_number` share: bare value, then JSON, then prose."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from msapandas.parsers import objects
+from msapandas.parsers import objects, strict_schema
+from msapandas.parsers.json_field import is_supposed
 from msapandas.parsers.prose import words
 from msapandas.parsers.prose.lead import noun_rank
 from msapandas.parsers.prose.mentions import ANSWER, MENTIONED, NAMED, Finder
@@ -22,7 +24,10 @@ _MOST_FIELDS = 20  # More answers than this are a list, not a verdict.
 class Reader:
     """A parser. Call it on a reply, or call `cut_off` on one that ended at the token limit."""
 
-    def __init__(self, finder: Finder, description: str) -> None:
+    def __init__(
+        self, finder: Finder, description: str, value_schema: dict[str, Any]
+    ) -> None:
+        self.value_schema = value_schema
         self._finder = finder
         self._description = description
 
@@ -41,11 +46,25 @@ class Reader:
         """Give only a value that `text` had committed to before it was cut off."""
         return self._read(text, cut_off=True) if isinstance(text, str) else None
 
+    @property
+    def response_format(self) -> dict[str, Any]:
+        """A strict JSON schema whose replies this parser reads."""
+        schema = strict_schema.object_of({"answer": self.value_schema})
+        return strict_schema.response_format("answer", schema)
+
+    def read_json(self, value: Any) -> Any:
+        """Read one decoded JSON value."""
+        if type(value) in (int, float):
+            return self._finder.from_number(value)
+        return self(value if isinstance(value, str) else json.dumps(value))
+
     def _read(self, text: str, *, cut_off: bool) -> Any:
         text, spans = objects.split(text)
         complete = [span for span in spans if span.value]
         if not complete:
             return self._prose(text, cut_off=cut_off)
+        if len(text) == spans[0].end and list(spans[0].value or ()) == ["answer"]:
+            return self.read_json((spans[0].value or {})["answer"])
         edges = [
             0,
             *(edge for span in complete for edge in (span.start, span.end)),
@@ -61,7 +80,7 @@ class Reader:
         values = self._fields([span.value for span in complete])
         if stated and (stated.rank >= ANSWER or not values):
             return stated.value
-        if all(map(objects.is_supposed, prose[:-1])):
+        if all(map(is_supposed, prose[:-1])):
             return None
         if stated and stated.rank >= NAMED:
             values.add(stated.value)

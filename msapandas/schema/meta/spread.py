@@ -4,8 +4,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+import msgspec
 import pandas as pd
 import pyarrow as pa
 
@@ -15,45 +16,54 @@ Path: TypeAlias = tuple[str, ...]
 
 MAX_COLUMNS = 200
 MAX_DEPTH = 6
-CHUNK = 1000  # Decoded JSON is several times the size of its text, so few rows are held at once.
+# Decoded JSON is several times the size of its text, so few rows are held at once.
+CHUNK = 1000
+# These can be a hundred times the size of the rest, so they stay text, undecoded.
+LOG_PROBABILITIES = "logprobs"
 DTYPES = {
     pa.bool_(): pd.BooleanDtype(),
     pa.int64(): pd.Int64Dtype(),
     pa.large_string(): TEXT,
 }
 
+_RAW_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
-def spread(meta: "pd.Series[Any]") -> tuple[dict[Path, Any], bool]:
-    """An array for each path of keys in `meta`, and whether they hold all of it."""
+
+class Spread(NamedTuple):
+    columns: dict[Path, Any]  # An array for each path of keys.
+    is_whole: bool  # Whether they hold all of `meta`.
+
+
+class _Leaf(NamedTuple):
+    path: Path
+    values: list[Any] | None  # One for each row; None if the path has too many keys.
+
+
+def spread(meta: "pd.Series[Any]") -> Spread:
     texts = meta.astype(object) if meta.dtype == "category" else meta
+    # For each path, its array in each chunk that has it, by the chunk's first row.
     pieces: dict[Path, dict[int, Any]] = defaultdict(dict)
-    starts = range(0, len(texts), CHUNK)
-    whole = True
-    for start in starts:
-        objects = _decode(
-            texts.iloc[start : start + CHUNK]
-            .to_numpy(dtype=object, na_value="{}")
-            .tolist()
-        )
-        for path, values in _leaves(objects, ()):
-            if (
-                path
-                and values is not None
-                and (path in pieces or len(pieces) < MAX_COLUMNS)
-            ):
-                pieces[path][start] = _typed(values)
+    sizes = {}
+    is_whole = True
+    for start in range(0, len(texts), CHUNK):
+        chunk = texts.iloc[start : start + CHUNK].to_numpy(object, na_value="{}")
+        sizes[start] = len(chunk)
+        for path, values in _leaves([_decode(text) for text in chunk], ()):
+            has_room = path in pieces or len(pieces) < MAX_COLUMNS
+            if path and values is not None and has_room:
+                pieces[path][start] = _arrow_array(values)
             else:
-                whole = False
-    columns = {
-        path: _joined(
-            [
-                found.get(start, pa.nulls(min(CHUNK, len(texts) - start)))
-                for start in starts
-            ]
-        )
-        for path, found in pieces.items()
-    }
-    return columns, whole
+                is_whole = False
+    columns = {}
+    for path, found in pieces.items():
+        arrays = [found.get(start, pa.nulls(size)) for start, size in sizes.items()]
+        columns[path] = _joined(arrays)
+    return Spread(columns, is_whole)
+
+
+def typed_array(values: list[Any]) -> Any:
+    """JSON values as booleans, integers or floats if all are such, else as text."""
+    return _joined([_arrow_array(values)])
 
 
 def column_name(path: Path) -> str:
@@ -70,56 +80,59 @@ def as_text(value: Any) -> str:
     return str(value).encode(errors="backslashreplace").decode()
 
 
-def _decode(texts: list[Any]) -> list[Any]:
+def _decode(text: Any) -> Any:
+    """One row's `meta` as a dict, or as it is if it is not JSON."""
     try:
-        objects: list[Any] = json.loads(
-            f"[{','.join(texts)}]"
-        )  # Faster than one by one.
-        if len(objects) == len(texts):
-            return objects
+        if f'"{LOG_PROBABILITIES}"' not in text:
+            return msgspec.json.decode(text)
+        return {
+            name: _decode_field(name, raw)
+            for name, raw in _RAW_FIELDS.decode(text).items()
+        }
     except (TypeError, ValueError, RecursionError):
         pass
-    return texts if len(texts) == 1 else [_decode([text])[0] for text in texts]
+    try:  # The standard decoder is slower, but takes NaN and lone surrogates.
+        return json.loads(text)
+    except (TypeError, ValueError, RecursionError):
+        return text
 
 
-def _leaves(values: list[Any], path: Path) -> Iterator[tuple[Path, list[Any] | None]]:
-    """Each path below `path` with its value in every row, or with None if it has too many keys."""
+def _decode_field(name: str, raw: msgspec.Raw) -> Any:
+    text = bytes(raw)
+    if name == LOG_PROBABILITIES and text.startswith((b"[", b"{")):
+        return text.decode()
+    return msgspec.json.decode(text)
+
+
+def _leaves(values: list[Any], path: Path) -> Iterator[_Leaf]:
+    """Each path below `path`, with its value in every row."""
     kinds = set(map(type, values))
-    if dict not in kinds or len(path) == MAX_DEPTH:
-        yield path, values
+    if dict not in kinds or len(path) == MAX_DEPTH or path == (LOG_PROBABILITIES,):
+        yield _Leaf(path, values)
         return
     if kinds - {dict, type(None)}:
-        yield path, [None if type(value) is dict else value for value in values]
-    objects = (
-        values
-        if kinds == {dict}
-        else [value if type(value) is dict else {} for value in values]
-    )
+        yield _Leaf(path, [None if type(value) is dict else value for value in values])
+    objects = [value if type(value) is dict else {} for value in values]
     keys = list(dict.fromkeys(chain.from_iterable(objects)))
-    if (
-        len(keys) > MAX_COLUMNS
-    ):  # Such keys are data, like the tokens in a table of probabilities.
-        yield path, None
+    if len(keys) > MAX_COLUMNS:
+        # Such keys are data, like the words in a table of counts. At the top, the
+        # keys that recur are still worth their columns.
+        yield _Leaf(path, None)
         common = Counter(chain.from_iterable(objects)).most_common(MAX_COLUMNS)
         keys = [key for key, rows in common if not path and rows > 1]
     for key in keys:
         yield from _leaves([row.get(key) for row in objects], (*path, str(key)))
 
 
-def _typed(values: list[Any]) -> Any:
+def _arrow_array(values: list[Any]) -> Any:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float} or kinds in ({bool}, {str}):
         try:
             return pa.array(values)
-        except (
-            OverflowError,
-            UnicodeError,
-            pa.ArrowException,
-        ):  # A huge integer or a lone surrogate.
-            pass
-    return pa.array(
-        [None if value is None else as_text(value) for value in values], pa.string()
-    )
+        except (OverflowError, UnicodeError, pa.ArrowException):
+            pass  # A huge integer or a lone surrogate.
+    texts = [None if value is None else as_text(value) for value in values]
+    return pa.array(texts, pa.string())
 
 
 def _joined(arrays: list[Any]) -> Any:
