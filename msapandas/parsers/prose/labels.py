@@ -80,7 +80,7 @@ class Labels:
         )
 
     def from_number(self, number: float) -> Any:
-        return self._numbers.get(number, self._levels.get(str(number)))
+        return self._numbers.get(number, self._levels.get(spelling(str(number))))
 
     def prepare(self, low: str) -> str:
         return self._numerals.prepare(low) if self.numeric else low
