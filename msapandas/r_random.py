@@ -1,73 +1,115 @@
-"""R's default random numbers, so that a seed gives the same study here as in llmsa."""
+"""R's default random numbers, so that a seed gives the same study here as in llmsa.
+
+R uses the Mersenne Twister (MT19937), and fills its state from the seed with a linear
+congruential generator.
+"""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
 from statistics import NormalDist
 
 import numpy as np
 import numpy.typing as npt
 
-MASK = 0xFFFFFFFF
+ALL_BITS = 0xFFFFFFFF
+TOP_BIT = 0x80000000
+LOWER_BITS = 0x7FFFFFFF
+
+SEEDING_MULTIPLIER = 69069
+SEEDING_WARM_UP = 51  # R discards this many values before the state's first word.
+
+STATE_SIZE = 624
+TWIST_OFFSET = 397
+TWIST_MATRIX = 0x9908B0DF
+
+MOST_DRAWS_AT_A_TIME = 65_536
+
 INVERSE_CDF = NormalDist().inv_cdf
-STATE_SIZE, TWIST_OFFSET = 624, 397
 
 
-def _state_terms() -> list[tuple[int, int]]:
-    """For each word of the generator's state, (a, c) such that the word is a * seed + c."""
-    terms = [(1, 0)]
-    for _ in range(51 + STATE_SIZE):
-        a, c = terms[-1]
-        terms.append((69069 * a & MASK, (69069 * c + 1) & MASK))
-    return terms[-STATE_SIZE:]
+def _seeding_terms() -> tuple[list[int], list[int]]:
+    """Word i of the state is `slopes[i] * seed + intercepts[i]`, modulo 2**32."""
+    slopes, intercepts = [1], [0]
+    for _ in range(SEEDING_WARM_UP + STATE_SIZE):
+        slopes.append((SEEDING_MULTIPLIER * slopes[-1]) & ALL_BITS)
+        intercepts.append((SEEDING_MULTIPLIER * intercepts[-1] + 1) & ALL_BITS)
+    return slopes[-STATE_SIZE:], intercepts[-STATE_SIZE:]
 
 
-TERMS = _state_terms()
-TWISTS = [
-    (*TERMS[i], *TERMS[i + 1], *term) for i, term in enumerate(TERMS[TWIST_OFFSET:])
-]
+SLOPES, INTERCEPTS = _seeding_terms()
 
 
 def uniform(seed: int, skip: int = 0) -> float:
     """`runif(1)` after `set.seed(seed)` and `skip` other draws, up to 226.
 
-    Each of those depends on three words of the state alone, which is far cheaper than seeding all 624.
+    Each of those depends on three words of the state alone, which is far cheaper than
+    seeding all 624.
     """
-    a0, c0, a1, c1, a2, c2 = TWISTS[skip]
-    y = (a0 * seed + c0) & 0x80000000 | (a1 * seed + c1) & 0x7FFFFFFF
-    y = (a2 * seed + c2) & MASK ^ y >> 1 ^ (0x9908B0DF if y & 1 else 0)
-    y ^= y >> 11
-    y ^= y << 7 & 0x9D2C5680
-    y ^= y << 15 & 0xEFC60000
-    return (y ^ y >> 18) * 2**-32
+    own = SLOPES[skip] * seed + INTERCEPTS[skip]
+    following = SLOPES[skip + 1] * seed + INTERCEPTS[skip + 1]
+    distant = SLOPES[skip + TWIST_OFFSET] * seed + INTERCEPTS[skip + TWIST_OFFSET]
+
+    # The generator's twist.
+    joined = (own & TOP_BIT) | (following & LOWER_BITS)
+    word = (distant & ALL_BITS) ^ (joined >> 1)
+    if joined & 1:
+        word ^= TWIST_MATRIX
+
+    # Its tempering.
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    word ^= word >> 18
+    return word * 2.0**-32
 
 
 def normal(seed: int, skip: int = 0) -> float:
-    """`rnorm(1)`, likewise. It takes two draws."""
-    return INVERSE_CDF(
-        (2.0**27 * uniform(seed, skip) // 1 + uniform(seed, skip + 1)) / 2.0**27
-    )
+    """`rnorm(1)`, likewise. It joins two draws, as one is too coarse in the tails."""
+    coarse = (2.0**27 * uniform(seed, skip)) // 1
+    fine = uniform(seed, skip + 1)
+    return INVERSE_CDF((coarse + fine) / 2.0**27)
 
 
 def shuffles(seed: int, size: int) -> Iterator[npt.NDArray[np.int64]]:
     """Successive values of `sample(size) - 1` after `set.seed(seed)`."""
-    generator = np.random.MT19937(0)
-    key = np.array([(a * seed + c) & MASK for a, c in TERMS], dtype=np.uint32)
-    generator.state = {
-        "bit_generator": "MT19937",
-        "state": {"key": key, "pos": STATE_SIZE},
-    }
-    words = chain.from_iterable(
-        (generator.random_raw(n) >> 16).tolist() for n in repeat(4096)
-    )
+    generator = _seeded(seed)
     while True:
         order = np.arange(size, dtype=np.int64)
-        rows = order.data
-        for last in range(size - 1, -1, -1):
+        rows = order.data  # A memoryview reaches single values faster than the array.
+        last = size - 1
+        while last >= 0:
+            # R draws just enough bits for `last`, and again if the number is too high.
+            # Each row takes at least one draw, so none of this batch is left over.
             bits = last.bit_length()
-            pick = size
-            while pick > last:
-                pick = (
-                    next(words) if bits < 16 else next(words) << 16 | next(words)
-                ) & (1 << bits) - 1
-            rows[pick], rows[last] = rows[last], rows[pick]
+            rows_with_these_bits = last + 1 - 2**bits // 2
+            count = min(rows_with_these_bits, MOST_DRAWS_AT_A_TIME)
+            for pick in _draw(generator, bits, count):
+                if pick <= last:
+                    rows[pick], rows[last] = rows[last], rows[pick]
+                    last -= 1
+        # The picks have gathered at the end, with the first of them last.
         yield order[::-1]
+
+
+def _seeded(seed: int) -> "np.random.MT19937":
+    """The generator as `set.seed(seed)` leaves it."""
+    words = [
+        (slope * seed + intercept) & ALL_BITS
+        for slope, intercept in zip(SLOPES, INTERCEPTS, strict=True)
+    ]
+    generator = np.random.MT19937(0)
+    generator.state = {
+        "bit_generator": "MT19937",
+        "state": {"key": np.array(words, dtype=np.uint32), "pos": STATE_SIZE},
+    }
+    return generator
+
+
+def _draw(generator: "np.random.MT19937", bits: int, count: int) -> list[int]:
+    """Numbers of up to 31 `bits`. R takes only the top 16 bits of each word."""
+    if bits < 16:
+        numbers = generator.random_raw(count) >> 16
+    else:
+        halves = generator.random_raw(2 * count) >> 16
+        numbers = (halves[0::2] << 16) | halves[1::2]
+    picks: list[int] = (numbers % 2**bits).tolist()
+    return picks
