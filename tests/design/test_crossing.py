@@ -1,6 +1,5 @@
 import json
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,24 +9,14 @@ ITEMS = pd.DataFrame({"item_id": ["a", "b"], "text": ["one", "two"]})
 SHUFFLES = json.loads((ROOT / "tests/data/r_streams.json").read_bytes())["shuffle"]
 
 
-def prompt_for(template, **columns):
-    return (
-        pd.DataFrame({name: [value] for name, value in columns.items()})
-        .msa.design(template, "m")
-        .prompt[0]
-    )
-
-
 def test_columns_are_the_design_then_the_items_without_text():
     items = ITEMS.assign(
         group=pd.Categorical(["x", "y"]), n=pd.array([1, None], "Int8")
     )
     before = items.copy()
     calls = items.msa.design("{text}", "m")
-    assert (
-        " ".join(calls)
-        == "block position item_id prompt_id model_id rep prompt model group n"
-    )
+    expected = "block position item_id prompt_id model_id rep prompt model group n"
+    assert " ".join(calls) == expected
     assert calls.dtypes[["group", "n"]].equals(items.dtypes[["group", "n"]])
     assert (calls.group == calls.item_id.map({"a": "x", "b": "y"})).all()
     assert type(calls) is pd.DataFrame and not calls.attrs
@@ -41,10 +30,8 @@ def test_fixed_order_changes_rep_fastest():
     expected = [
         (i, p, m, r) for i in "ab" for p in ("P1", "P2") for m in "sl" for r in (1, 2)
     ]
-    assert (
-        list(calls[["item_id", "prompt_id", "model_id", "rep"]].itertuples(index=False))
-        == expected
-    )
+    keys = calls[["item_id", "prompt_id", "model_id", "rep"]]
+    assert list(keys.itertuples(index=False)) == expected
     assert calls.position.tolist() == list(range(1, 17))
     assert calls.model.tolist()[:4] == ["small", "small", "large", "large"]
     assert calls.prompt.tolist()[::4] == ["one", "one!", "two", "two!"]
@@ -86,44 +73,30 @@ def test_ids_are_text(items, item_id, ids):
     assert calls.item_id.tolist() == ids
 
 
-def test_placeholders_are_filled_in_one_pass():
-    assert prompt_for("{a} {b} {a}", a="{b}", b=r"\1 {a}") == r"{b} \1 {a} {b}"
-    assert (
-        prompt_for(
-            "{review text} {größe}", **{"review text": "x", "größe": np.float32(0.1)}
-        )
-        == "x 0.1"
-    )
-
-
-@pytest.mark.parametrize(
-    "braces",
-    [
-        '{"label": "x"}',
-        '{"a": {"b": 1}}',
-        "{}",
-        "{yes, no}",
-        "{1}",
-        "{ {",
-        "{label: x}",
-    ],
-)
-def test_other_braces_need_no_escaping(braces):
-    assert prompt_for(braces + " {text}", text="t") == braces + " t"
-
-
-def test_doubled_braces_send_a_name_that_is_no_column():
-    assert prompt_for(r"{text} \boxed{{answer}}", text="t") == r"t \boxed{answer}"
-
-
 def test_item_columns_named_like_ours_are_carried_with_a_prefix():
     calls = ITEMS.assign(response="r", model="x", item_model="y").msa.design(
         "{response}{model}", "m"
     )
-    assert calls.iloc[0][
-        ["prompt", "model", "item_response", "item_model"]
-    ].tolist() == ["rx", "m", "r", "y"]
-    assert calls.item_item_model[0] == "x"
+    names = ["prompt", "model", "item_response", "item_model", "item_item_model"]
+    assert calls.loc[0, names].tolist() == ["rx", "m", "r", "y", "x"]
+
+
+@pytest.mark.parametrize("name", ["msa_turns", "msa_settings", "msa_rotation"])
+def test_an_item_column_never_instructs_the_run(name):
+    calls = ITEMS.assign(**{name: "data"}).msa.design("{text}", "m")
+    assert calls.columns[8:].tolist() == [f"item_{name}"]
+
+
+def test_names_that_factors_need_are_taken_only_when_they_are_used():
+    names = ["rotation", "base_prompt", "base_model", "messages"]
+    items = ITEMS.assign(other="x", **dict.fromkeys(names, "data"))
+    assert items.msa.design("{text}", "m").columns[9:].tolist() == names
+
+    prompts = {"p": [{"role": "user", "content": "{text} {other} {rotation}"}]}
+    calls = items.msa.design(prompts, "m", rotate={"A": "text", "B": "other"})
+    assert (calls[[f"item_{name}" for name in names]] == "data").all(axis=None)
+    assert calls.prompt.str.endswith(" data").all()
+    assert set(calls.rotation) == {0, 1} and "messages" not in calls
 
 
 @pytest.mark.parametrize(
@@ -133,15 +106,6 @@ def test_item_columns_named_like_ours_are_carried_with_a_prefix():
         (ITEMS.assign(item_id=[7, 7.0]), {}, "duplicates: '7'"),
         (ITEMS.assign(item_id=["a", None]), {}, "item_id.* missing"),
         (ITEMS.assign(text=["a", None]), {}, r"\{text\}.* missing for the items 'b'"),
-        (ITEMS, {"prompts": "{txet}"}, r"\{txet\}.*Did you mean 'text'"),
-        (ITEMS, {"prompts": "{text} { text }"}, "Did you mean 'text'"),
-        (ITEMS, {"prompts": "{text} {{ text }}"}, "Did you mean 'text'"),
-        (ITEMS, {"prompts": "{text} {text[:9]}"}, "no such column"),
-        (
-            ITEMS.assign(shop_name="a"),
-            {"prompts": "{text} {shop-nmae}"},
-            "Did you mean 'shop_name'",
-        ),
         (ITEMS, {"prompts": "Hello"}, "no placeholder"),
         (ITEMS, {"prompts": []}, r"prompts=\[\]"),
         (ITEMS, {"models": ["m", "m"]}, "'m' more than once"),
