@@ -6,7 +6,12 @@ Importing this package gives every DataFrame the accessor `df.msa`: start with
 
 from msapandas.accessor import Frame, MsaAccessor
 from msapandas.analysis import GaugeResult
-from msapandas.backends import backend_chatlas, backend_mock, backend_openai_compatible
+from msapandas.backends import (
+    backend_anthropic,
+    backend_chatlas,
+    backend_mock,
+    backend_openai_compatible,
+)
 from msapandas.errors import RunStopped, StoreError
 from msapandas.loading import read_runs
 from msapandas.parsers import (
@@ -24,6 +29,7 @@ __all__ = [
     "MsaAccessor",
     "RunStopped",
     "StoreError",
+    "backend_anthropic",
     "backend_chatlas",
     "backend_mock",
     "backend_openai_compatible",

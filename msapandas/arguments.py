@@ -9,6 +9,8 @@ from itertools import islice
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
 
@@ -35,6 +37,12 @@ def is_number(value: object) -> bool:
     return (
         isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
     )
+
+
+def true_or_false(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name}={show(value)} won't work: give True or False.")
+    return bool(value)
 
 
 def whole_number(name: str, value: Any, *, least: float = 1) -> int:

@@ -1,117 +1,150 @@
 """From responses to the `value` column: choosing each row's parser and applying it."""
 
 import json
+import logging
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from msapandas.arguments import function, show
 from msapandas.parsers import FACTORIES
-from msapandas.schema.columns import TEXT, require
-from msapandas.schema.ids import as_id
+from msapandas.schema.columns import SHOWN_LABELS, TEXT, require
+from msapandas.schema.ids import as_id, id_among
 from msapandas.schema.meta.facts import read_facts
-from msapandas.schema.text import describe, to_json, to_text
+from msapandas.schema.meta.fields import with_parser_error
+from msapandas.schema.text import describe, to_text
 
 Parser: TypeAlias = Callable[[str], Any]
 
-PARSER_ERROR = "parser_error"
+
+class Reading(NamedTuple):
+    value: str | None = None
+    problem: str | None = None  # The parser's exception.
 
 
 class Parsers:
     def __init__(self, parser: Parser, by_prompt: Mapping[str, Parser] | None) -> None:
         self._default = function("parser", parser, ("text",), FACTORIES)
-        pairs = (
-            list(by_prompt.items())
-            if isinstance(by_prompt, Mapping | pd.Series)
-            else []
-        )
-        names = {name for name, _ in pairs if isinstance(name, str) and name}
-        if len(names) < len(pairs) or not isinstance(
-            by_prompt, Mapping | pd.Series | None
-        ):
-            raise ValueError(
-                f"parse_by_prompt={show(by_prompt)} won't work: give a mapping from prompt_id to parser, "
-                "with names that are unique, non-empty strings."
-            )
         self.by_prompt = {
             name: function(f"parse_by_prompt[{name!r}]", given, ("text",), FACTORIES)
-            for name, given in pairs
+            for name, given in _named(by_prompt).items()
         }
 
     @property
-    def are_built_in(self) -> bool:
-        """If so, the same response always gives the same value."""
-        parsers = self._default, *self.by_prompt.values()
+    def are_repeatable(self) -> bool:
+        """Whether a response always gives the same value. A user's parser may not."""
         return all(
-            type(parser).__module__.startswith("msapandas.") for parser in parsers
+            type(parser).__module__.startswith("msapandas.")
+            and getattr(parser, "repeatable", True)
+            for parser in (self._default, *self.by_prompt.values())
         )
 
+    def name_for(self, prompt_id: str) -> str:
+        """Its key in `parse_by_prompt`, or "" for the default parser."""
+        return id_among(prompt_id, self.by_prompt) or ""
+
+    def of(self, prompt_id: str) -> Parser:
+        if not self.by_prompt:
+            return self._default
+        return self.by_prompt.get(self.name_for(prompt_id), self._default)
+
     def read(
-        self, prompt_id: str | None, response: str, cut_off: bool
-    ) -> tuple[str | None, str | None]:
-        """The value as text, and the parser's exception if it raised one."""
-        parser = self.by_prompt.get(prompt_id or "", self._default)
-        if cut_off and callable(
-            stricter := getattr(parser, "cut_off", None)
-        ):  # The built-in ones have it.
-            parser = stricter
+        self, prompt_id: str, response: str, cut_off: bool, rotation: str
+    ) -> Reading:
+        """`rotation` is JSON from each label as shown to its own, or empty."""
+        parser = self.of(prompt_id)
+        if cut_off and callable(stricter := getattr(parser, "cut_off", None)):
+            parser = stricter  # The built-in parsers have one.
         try:
-            return to_text(parser(response)), None
+            value = parser(response)
         except Exception as error:
-            return None, describe(error)
+            return Reading(problem=describe(error))
+        if rotation:
+            value = _unrotated(value, json.loads(rotation))
+        return Reading(to_text(value))
 
 
 def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
     needed = ["response", "prompt_id"] if parsers.by_prompt else ["response"]
-    require(
-        runs,
-        needed,
-        "parse",
-        "It reads answers again: run the design first, or load a store with read_runs().",
-    )
+    fix = "It reads answers again: run the design first, or load a store with read_runs()."
+    require(runs, needed, "parse", fix)
     given = runs.reindex(
-        columns=["response", "prompt_id", "error", "meta", "meta_finish_reason"]
+        columns=["response", "prompt_id", "error", "meta", SHOWN_LABELS]
     )
-    responses = (
-        given["response"]
-        .astype(TEXT)
-        .where(given["error"].astype(TEXT).fillna("").eq("").to_numpy(bool))
+    facts = read_facts(runs, "cut_off", "rotation", "parser_error")
+    failed = given["error"].astype(TEXT).fillna("").ne("").to_numpy(bool)
+    responses = given["response"].astype(TEXT).mask(failed).fillna("")
+    rotations = facts["rotation"].mask(
+        facts["rotation"].isna(), given[SHOWN_LABELS].astype(TEXT).array
     )
-    prompt_ids = (
-        map(as_id, given["prompt_id"].tolist())
-        if parsers.by_prompt
-        else [""] * len(runs)
-    )
-    cut = read_facts(runs, "cut_off")["cut_off"]
+    prompt_ids = [""] * len(runs)
+    if parsers.by_prompt:
+        prompt_ids = list(
+            map(cache(parsers.name_for), map(as_id, given["prompt_id"].tolist()))
+        )
 
     read = cache(parsers.read)
-    results = [
-        read(prompt_id if prompt_id in parsers.by_prompt else None, response, was_cut)
-        if response
-        else (None, None)
-        for prompt_id, response, was_cut in zip(
-            prompt_ids, responses.fillna("").tolist(), cut.tolist(), strict=True
-        )
-    ]
-    parsed = runs.assign(value=pd.array([value for value, _ in results], TEXT))
-    problems = np.array([problem for _, problem in results], dtype=object)
-    meta = given["meta"].astype(TEXT)
-    outdated = meta.str.contains(f'"{PARSER_ERROR}":', regex=False).to_numpy(
-        bool, na_value=False
+    rows = zip(
+        prompt_ids,
+        responses.tolist(),
+        facts["cut_off"].tolist(),
+        rotations.fillna("").tolist(),
+        strict=True,
     )
-    if (changed := outdated | pd.notna(problems)).any():
-        texts = meta.to_numpy(object, copy=True)
-        texts[changed] = list(map(_with_problem, texts[changed], problems[changed]))
-        parsed = parsed.assign(meta=pd.array(texts, TEXT))
+    nothing = Reading()
+    readings = [
+        read(prompt_id, response, cut_off, rotation) if response else nothing
+        for prompt_id, response, cut_off, rotation in rows
+    ]
+    parsed = runs.assign(value=pd.array([reading.value for reading in readings], TEXT))
+
+    problems = pd.array([reading.problem for reading in readings], TEXT)
+    outdated = facts["parser_error"].notna().to_numpy() | ~problems.isna()
+    if outdated.any():
+        metas = given["meta"].astype(TEXT).to_numpy(object, copy=True)
+        new_problems = problems[outdated].to_numpy(object, na_value="")
+        metas[outdated] = list(map(with_parser_error, metas[outdated], new_problems))
+        parsed = parsed.assign(meta=pd.array(metas, TEXT))
     return parsed
 
 
-def _with_problem(meta: Any, problem: str | None) -> str | None:
-    fields = json.loads(meta) if meta is not pd.NA and meta else {}
-    fields.pop(PARSER_ERROR, None)
-    if problem:
-        fields[PARSER_ERROR] = problem
-    return to_json(fields) if fields else None
+def warn_of_two_parsers(facts: pd.DataFrame) -> None:
+    """A store is never rewritten, so it can hold the values of two parsers."""
+    if facts["new_parser"].any():
+        logging.getLogger("msapandas").warning(
+            "The parser was changed during this study, so its stored values are not "
+            "comparable. Read them all again with .msa.parse(parser), or run with "
+            "reparse=True."
+        )
+
+
+def _named(by_prompt: Any) -> dict[str, Any]:
+    if by_prompt is None:
+        return {}
+    if isinstance(by_prompt, Mapping | pd.Series):
+        named = {
+            name: given
+            for name, given in by_prompt.items()
+            if isinstance(name, str) and name
+        }
+        if len(named) == len(by_prompt):
+            return named
+    raise ValueError(
+        f"parse_by_prompt={show(by_prompt)} won't work: give a mapping from prompt_id to "
+        "parser, with names that are unique, non-empty strings."
+    )
+
+
+def _unrotated(value: Any, own_labels: dict[str, str]) -> Any:
+    """The label that the picked option has in rotation 0. Other values stay."""
+    if isinstance(value, dict):
+        # Of several fields, only text can be told to be a pick: a 2 may be a score.
+        return {
+            name: _unrotated(item, own_labels) if isinstance(item, str) else item
+            for name, item in value.items()
+        }
+    text = to_text(value) or ""
+    in_any_case = {shown.casefold(): own for shown, own in own_labels.items()}
+    return own_labels.get(text, in_any_case.get(text.strip().casefold(), value))

@@ -1,9 +1,10 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import settings
 
-from tests.server import Server
+from tests.server import Server, certified
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -12,8 +13,18 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _no_ambient_settings(monkeypatch):
     for name in list(os.environ):
-        if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
+        if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.lower().endswith(
+            "_proxy"
+        ):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _own_temporary_folder(monkeypatch, tmp_path_factory):
+    """A run that ends early leaves a store there."""
+    folder = str(tmp_path_factory.getbasetemp())
+    monkeypatch.setenv("TMPDIR", folder)
+    monkeypatch.setattr(tempfile, "tempdir", folder)
 
 
 @pytest.fixture(params=["csv", "parquet", "sqlite"])
@@ -33,3 +44,18 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def impersonate(serve, monkeypatch, tmp_path_factory):
+    """Start a loopback server that a loopback proxy passes off as https://`host`."""
+
+    def start(host, respond=lambda request: "positive"):
+        authority = tmp_path_factory.mktemp("tls") / "ca.pem"
+        server = serve(respond, tls=certified(host, authority))
+        proxy = serve(lambda _: server.server_port)
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(authority))
+        return server
+
+    return start

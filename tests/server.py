@@ -3,12 +3,15 @@
 import json
 import select
 import socket
+import ssl
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+
+import trustme
 
 
 @dataclass
@@ -21,7 +24,8 @@ class Request:
 
     @property
     def prompt(self):
-        return self.body["messages"][-1]["content"]
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else content[0]["text"]
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     chunked: bool = True
+    keep_alive: bool = False  # For a reply with no status, whose body is all of it.
 
 
 def completion(
@@ -56,8 +61,30 @@ def completion(
     }
 
 
+def message(text="positive", stop_reason="end_turn", **fields):
+    """A reply in Anthropic's format."""
+    return {
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": "snapshot-1",
+        "content": [{"type": "text", "text": text}],
+        "stop_reason": stop_reason,
+        "usage": {"input_tokens": 7, "output_tokens": 1},
+        **fields,
+    }
+
+
 def refusal(status, message="no", headers=(), **fields):
     return Reply({"error": {"message": message, **fields}}, status, dict(headers))
+
+
+def certified(host, authority_path):
+    """A TLS context for `host`. The authority that signed it is written to the path."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(host).configure_cert(context)
+    authority.cert_pem.write_to_path(authority_path)
+    return context
 
 
 class Server(ThreadingHTTPServer):
@@ -116,6 +143,10 @@ class Handler(BaseHTTPRequestHandler):
                     else Reply(completion(reply) if isinstance(reply, str) else reply)
                 )
 
+    def do_GET(self):
+        request = Request(0, time.monotonic(), self.path, self.headers, {})
+        self.send(Reply(self.server.respond(request)))
+
     def do_CONNECT(self):
         """As a proxy: whatever host is asked for, tunnel to the loopback port that `respond` names."""
         self.server.requests.append(Request(0, 0, self.path, self.headers, {}))
@@ -141,7 +172,7 @@ class Handler(BaseHTTPRequestHandler):
         )
         if isinstance(body, bytes):
             framing, body = {"Content-Length": len(body)}, [body]
-        self.close_connection = not reply.status
+        self.close_connection = not reply.status and not reply.keep_alive
         if reply.status:  # Without one, the body is the whole reply.
             self.send_response(reply.status)
             for name, value in {

@@ -1,5 +1,6 @@
 """Small studies that many tests share."""
 
+import json
 import subprocess
 import sys
 import textwrap
@@ -38,6 +39,12 @@ def design(items=4, prompts="Rate: {text}", models="m", **options):
 
 def run(frame, backend, parser=msa.parse_identity, **options):
     return frame.msa.run(backend, parser, **{"verbose": False, **options})
+
+
+def backends_meta(text):
+    """A row's meta without the run's own notes."""
+    fields = json.loads(text)
+    return {name: value for name, value in fields.items() if name[:4] != "msa_"}
 
 
 def key_of(row):

@@ -1,24 +1,28 @@
-"""A simulated model with known sources of noise. It gives llmsa's numbers for the same seed."""
+"""A simulated model with known sources of noise. It gives llmsa's numbers."""
 
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from msapandas.arguments import is_number, number, show, some, whole_number
-from msapandas.backends.base import Ask
+from msapandas.backends.protocol import Ask, Backend
+from msapandas.backends.reply import Reply
+from msapandas.backends.request import Request
+from msapandas.backends.settings import as_record
 from msapandas.r_random import normal, uniform
 from msapandas.schema.columns import KEY
 from msapandas.schema.ids import as_id
+from msapandas.schema.levels import checked_levels
 from msapandas.schema.text import is_missing
 
 MODULUS = 2147483647
-FAILURE = "I'm sorry, I cannot help with that request."
+REFUSAL = "I'm sorry, I cannot help with that request."
 
 
 def backend_mock(
@@ -35,8 +39,9 @@ def backend_mock(
 ) -> Ask:
     """A simulated model, for trying a design at no cost. It never reads the prompt.
 
-    Each answer comes from a latent value: the item's truth + a prompt effect + a model effect + noise.
-    It depends on the row alone, so order, threads and resuming change nothing.
+    Each answer comes from a latent value: the item's truth + a prompt effect + a model
+    effect + noise. It depends on the row alone, so order, threads and resuming change
+    nothing.
 
     Parameters
     ----------
@@ -52,122 +57,144 @@ def backend_mock(
     template
         The answer, with `%s` for the label or number.
     seed
-        `None` draws one from NumPy's global generator.
+        `None` draws one from NumPy's global generator. To resume a study, give one.
 
     Examples
     --------
-    >>> mock = backend_mock({"v1": 1.2}, ["Benign", "VUS", "Pathogenic"], [-0.5, 0.5], seed=1)
-    >>> mock("any prompt", "model-a", {"item_id": "v1", "prompt_id": "P1", "model_id": "model-a"})
-    {'text': 'The result is: Pathogenic.', 'meta': {'mock': True, 'latent': 0.7722708...}}
+    >>> levels = ["Benign", "VUS", "Pathogenic"]
+    >>> mock = backend_mock({"v1": 1.2}, levels, [-0.5, 0.5], seed=1)
+    >>> row = {"item_id": "v1", "prompt_id": "P1", "model_id": "model-a"}
+    >>> mock("any prompt", "model-a", row)
+    {'text': 'The result is: Pathogenic.',
+     'meta': {'mock': True, 'latent': 0.7722708...}}
     """
     if not isinstance(template, str) or template.replace("%%", "").count("%s") != 1:
         raise ValueError(
-            f"template={show(template)} won't work: give text with one %s, for the answer."
+            f"template={show(template)} won't work: give text with one %s, "
+            "for the answer."
         )
-    before, after = (
-        "%".join(side.split("\0")) for side in template.replace("%%", "\0").split("%s")
-    )
-    return Mock(
-        _truths(truth),
-        *_scale(levels, thresholds),
+    labels = [] if levels is None else checked_levels(levels, ordered=True)
+    simulation = Simulation(
+        labels,
+        _thresholds(thresholds, labels),
         number("sd_prompt", sd_prompt),
         number("sd_model", sd_model),
         number("sd_rep", sd_rep),
         number("p_fail", p_fail, most=1),
-        before,
-        after,
-        int(np.random.randint(MODULUS))
-        if seed is None
-        else whole_number("seed", seed, least=-math.inf),
+        template,
     )
+    if seed is None:
+        seed = int(np.random.randint(MODULUS))
+    return Mock(_truths(truth), simulation, whole_number("seed", seed, least=-math.inf))
 
 
-@dataclass(frozen=True, eq=False)
-class Mock:
-    truth: dict[str, float] = field(repr=False)
+@dataclass(frozen=True)
+class Simulation:
     levels: list[Any]
     thresholds: list[float]
     sd_prompt: float
     sd_model: float
     sd_rep: float
     p_fail: float
-    before: str = field(repr=False)
-    after: str = field(repr=False)
-    seed: int
+    template: str
+
+
+class Key(NamedTuple):
+    """A call's key, as the text that seeds its random numbers."""
+
+    block: str
+    item_id: str
+    prompt_id: str
+    model_id: str
+    rep: str
+
+
+class Mock(Backend):
+    simulated = True
+
+    def __init__(
+        self, truth: dict[str, float], simulation: Simulation, seed: int
+    ) -> None:
+        self._truth = truth
+        self._simulation = simulation
+        self._seed = seed
+        # The truth is left out, as it grows when items are added.
+        self._record = as_record({"seed": seed, "simulation": asdict(simulation)})
+        # A % in the template stays, except for the %s and in %%.
+        sides = simulation.template.replace("%%", "\0").split("%s")
+        self._sides = [side.replace("\0", "%") for side in sides]
+
+    def __repr__(self) -> str:
+        return f"backend_mock({self._simulation}, seed={self._seed})"
 
     def __call__(
         self, prompt: str, model: str, row: Mapping[str, Any]
     ) -> dict[str, Any]:
-        block, item, prompt_id, model_id, rep = map(row.get, KEY)
-        item_id, item_factor, item_addend = _step(item)
-        truth = self.truth.get(item_id)
-        if truth is None or "item_id" not in row:
+        # Called as a function, it lets the LookupError for an unknown item through.
+        reply = self.read(self.send(self.build(Request.from_row(prompt, model, row))))
+        return {"text": reply.text, "meta": reply.meta}
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        return self._record
+
+    def build(self, request: Request) -> Key:
+        parts = [_key_text(request.row.get(name)) for name in KEY]
+        key = Key(*parts)
+        return key if "item_id" in request.row else key._replace(item_id="")
+
+    def send(self, payload: Key) -> float | None:
+        """The latent value, or None for a refusal."""
+        simulation = self._simulation
+        if payload.item_id not in self._truth:
             raise LookupError(
-                f"truth has no value for item_id {item!r}; it has {some(self.truth)}."
+                f"truth has no value for item_id {payload.item_id!r}; "
+                f"it has {some(self._truth)}."
             )
-        start, factor, addend, prompt_effect, model_effect = _shared(
-            self.seed, block, prompt_id, model_id, rep
+        stream = _row_seed(self._seed, payload)
+        if simulation.p_fail and uniform(stream) < simulation.p_fail:
+            return None
+        noise = normal(stream, skip=1 if simulation.p_fail else 0)
+        return (
+            self._truth[payload.item_id]
+            + simulation.sd_prompt * _effect(payload.prompt_id, self._seed)
+            + simulation.sd_model * _effect(payload.model_id, self._seed)
+            + simulation.sd_rep * noise
         )
-        state = ((start * item_factor + item_addend) * factor + addend) % MODULUS
-        if self.p_fail and uniform(state) < self.p_fail:
-            return {"text": FAILURE, "meta": {"mock": True}}
-        noise = normal(state, 1 if self.p_fail else 0)
-        latent = (
-            truth
-            + self.sd_prompt * prompt_effect
-            + self.sd_model * model_effect
-            + self.sd_rep * noise
-        )
-        answer = (
-            self.levels[bisect_right(self.thresholds, latent)]
-            if self.levels
-            else f"{latent:.3f}"
-        )
-        return {
-            "text": f"{self.before}{answer!s}{self.after}",
-            "meta": {"mock": True, "latent": latent},
-        }
+
+    def read(self, received: float | None) -> Reply:
+        if received is None:
+            return Reply(REFUSAL, {"mock": True})
+        answer = f"{received:.3f}"
+        if levels := self._simulation.levels:
+            answer = str(levels[bisect_right(self._simulation.thresholds, received)])
+        return Reply(answer.join(self._sides), {"mock": True, "latent": received})
 
 
-@lru_cache(maxsize=2**14, typed=True)
-def _shared(
-    seed: int, block: object, *after_item: object
-) -> tuple[int, int, int, float, float]:
-    """What all items share: the state before the item's step, the steps after it as one, and two effects."""
-    _, factor, addend = _step(block)
-    start, factor, addend = (seed * factor + addend) % MODULUS, 1, 0
-    texts = []
-    for text, next_factor, next_addend in map(_step, after_item):
-        factor, addend = (
-            factor * next_factor % MODULUS,
-            (addend * next_factor + next_addend) % MODULUS,
-        )
-        texts.append(text)
-    return start, factor, addend, _effect(texts[0], seed), _effect(texts[1], seed)
+def _key_text(part: object) -> str:
+    return "1" if is_missing(part) else as_id(part)
 
 
-@lru_cache(maxsize=2**17, typed=True)
-def _step(part: object) -> tuple[str, int, int]:
-    """One part of the key as text, and its steps s <- 131 s + byte folded into s <- factor s + addend."""
-    text = "1" if is_missing(part) else as_id(part)
-    octets = b"%d:%s" % (len(text.encode()), text.encode())
-    addend = 0
-    for octet in octets:
-        addend = (131 * addend + octet) % MODULUS
-    return text, pow(131, len(octets), MODULUS), addend
+def _row_seed(seed: int, key: Key) -> int:
+    state = seed % MODULUS
+    for part in key:
+        encoded = part.encode()
+        for byte in b"%d:%s" % (len(encoded), encoded):
+            state = (131 * state + byte) % MODULUS
+    return state
 
 
+@lru_cache(4096)
 def _effect(name: str, seed: int) -> float:
     return normal((7919 * sum(map(ord, name)) + seed) % MODULUS)
 
 
 def _truths(truth: Any) -> dict[str, float]:
     pairs = list(truth.items()) if isinstance(truth, Mapping | pd.Series) else []
-    if not pairs or not all(
-        is_number(value) or isinstance(value, bool) for _, value in pairs
-    ):
+    numeric = all(is_number(value) or isinstance(value, bool) for _, value in pairs)
+    if not pairs or not numeric:
         raise ValueError(
-            f"truth={show(truth)} won't work: give a mapping or Series from each item_id to a finite number."
+            f"truth={show(truth)} won't work: give a mapping or Series from each "
+            "item_id to a finite number."
         )
     truths = {as_id(item): float(value) for item, value in pairs}
     if len(truths) < len(pairs):
@@ -177,22 +204,14 @@ def _truths(truth: Any) -> dict[str, float]:
     return truths
 
 
-def _scale(levels: Any, thresholds: Any) -> tuple[list[Any], list[float]]:
-    if levels is None and thresholds is None:
-        return [], []
-    labels = list(levels) if pd.api.types.is_list_like(levels) else []
-    cuts = (
-        [thresholds]
-        if is_number(thresholds)
-        else list(() if thresholds is None else thresholds)
-    )
-    if (
-        len(labels) != len(cuts) + 1
-        or not all(map(is_number, cuts))
-        or cuts != sorted(cuts)
-    ):
+def _thresholds(given: Any, labels: list[Any]) -> list[float]:
+    if given is None and not labels:
+        return []
+    cuts = [given] if is_number(given) else list(() if given is None else given)
+    in_order = all(map(is_number, cuts)) and cuts == sorted(cuts)
+    if len(labels) != len(cuts) + 1 or not in_order:
         raise ValueError(
-            f"levels={show(levels)} with thresholds={show(thresholds)} won't work: give a list of labels, "
-            "and one fewer thresholds in ascending order."
+            f"levels={show(labels or None)} with thresholds={show(given)} won't work: "
+            "give a list of labels, and one fewer thresholds in ascending order."
         )
-    return labels, cuts
+    return [float(cut) for cut in cuts]

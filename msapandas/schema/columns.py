@@ -24,7 +24,9 @@ RESULTS = [
     "error",
     "meta",
 ]
-STORED = ["timestamp", *(name for name in DESIGN if name != "prompt"), *RESULTS[1:]]
+IDENTITY = [name for name in DESIGN if name != "prompt"]
+STORED = ["timestamp", *IDENTITY, *RESULTS[1:]]
+CELL = ["item_id", "prompt_id", "model_id"]
 
 # A design with factors says in these how each call is made. Each holds JSON as text, so
 # that it survives Parquet and CSV, and no item column can be mistaken for one.
@@ -41,7 +43,9 @@ NUMBERS = {
     "latency_s": "float64",
 }
 
-EMPTY_RESPONSE = "EmptyResponse: the backend returned empty text"  # How the `error` beside "" begins.
+EMPTY_RESPONSE_KIND = "EmptyResponse"
+# How the `error` begins that stands beside the response "".
+EMPTY_RESPONSE = f"{EMPTY_RESPONSE_KIND}: the backend returned empty text"
 
 
 def require(frame: pd.DataFrame, columns: Iterable[str], method: str, fix: str) -> None:

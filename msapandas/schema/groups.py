@@ -30,6 +30,11 @@ def combine(*codes: Ints) -> Ints:
     return combined
 
 
+def first_places(codes: Ints) -> Ints:
+    """The first row of each group that occurs, in the order of the rows."""
+    return np.flatnonzero(~pd.Index(codes).duplicated())
+
+
 def size(codes: Ints) -> int:
     """How many groups `codes` numbers."""
     return int(codes.max(initial=-1)) + 1

@@ -1,6 +1,6 @@
 """Ids are text, and the same text whichever dtype they arrive in."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,15 @@ def as_id(value: object) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
+
+
+def id_among(given: str, known: Container[str]) -> str | None:
+    """`given` if it is known, else its plain id, as "gpt" for "gpt[seed=1]", if that is."""
+    if given in known:
+        return given
+    brackets = [place for place, mark in enumerate(given) if mark == "["]
+    plain_ids = [given[:place] for place in reversed(brackets) if given.endswith("]")]
+    return next((plain for plain in plain_ids if plain in known), None)
 
 
 def scalars(column: "pd.Series[Any]") -> Iterable[Any]:

@@ -16,6 +16,11 @@ class Prompt(str):
     template: str
 
 
+def template_of(prompt: str) -> str:
+    """The digest of its template, or "" if that is unknown."""
+    return prompt.template if isinstance(prompt, Prompt) else ""
+
+
 def prompt_hash(prompt: str) -> str:
     return hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()
 

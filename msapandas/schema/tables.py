@@ -1,132 +1,123 @@
-"""Calls and their results as Arrow tables, which stay exact and quick at millions of rows."""
+"""Tables of attempts, as stores and runs pass them around.
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+They are frames with the STORED columns and a plain index. Their text is held by Arrow on
+every version of pandas, which keeps it exact and small at millions of rows. A "place" is
+the number of a row, and -1 is none.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from msapandas.schema.columns import EMPTY_RESPONSE, KEY, NUMBERS, STORED, TEXT
+from msapandas.schema.groups import Ints
 
-Indices: TypeAlias = npt.NDArray[np.intp]
-Mask: TypeAlias = npt.NDArray[np.bool_]
-Row: TypeAlias = tuple[
-    Any, ...
-]  # One attempt at one call: a value for each of the STORED columns.
+Mask: TypeAlias = NDArray[np.bool_]
 
 SCHEMA = pa.schema([(name, NUMBERS.get(name, "large_string")) for name in STORED])
+ARROW_TEXT = pd.StringDtype("pyarrow")
 
 
-def from_rows(rows: Sequence[Row]) -> pa.Table:
-    return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))
+class Attempt(NamedTuple):
+    """One row of a store."""
+
+    timestamp: str | None
+    block: int
+    position: int
+    item_id: str
+    prompt_id: str
+    model_id: str
+    rep: int
+    model: str
+    prompt_hash: str | None
+    response: str | None
+    value: str | None
+    latency_s: float | None
+    error: str | None
+    meta: str | None
 
 
-def to_rows(table: pa.Table) -> list[Row]:
-    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
-
-
-def to_frame(table: pa.Table) -> pd.DataFrame:
-    frame: pd.DataFrame = table.to_pandas(
-        types_mapper={pa.large_string(): TEXT}.get, ignore_metadata=True
-    )
+def from_arrow(table: pa.Table) -> pd.DataFrame:
+    types = {pa.large_string(): ARROW_TEXT}
+    frame: pd.DataFrame = table.to_pandas(types_mapper=types.get, ignore_metadata=True)
     return frame
 
 
-def where(condition: pa.ChunkedArray) -> Mask:
+def to_arrow(table: pd.DataFrame) -> pa.Table:
+    return pa.Table.from_pandas(table, SCHEMA, preserve_index=False, nthreads=1)
+
+
+def rows_to_arrow(rows: Sequence[tuple[Any, ...]]) -> pa.Table:
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))
+
+
+def from_attempts(attempts: Sequence[Attempt]) -> pd.DataFrame:
+    return from_arrow(rows_to_arrow(attempts))
+
+
+def to_attempts(table: pd.DataFrame) -> list[Attempt]:
+    return [Attempt(**row) for row in to_arrow(table).to_pylist()]
+
+
+def joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of all `tables`, without a copy of their text."""
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else from_attempts([])
+
+
+def for_users(table: pd.DataFrame) -> pd.DataFrame:
+    """With the text dtype that this version of pandas has by default."""
+    return table.astype({name: TEXT for name in table if name not in NUMBERS})
+
+
+def where(condition: "pd.Series[Any]") -> Mask:
     """A condition as a NumPy mask, with missing as false."""
-    return np.asarray(pc.fill_null(condition, False), dtype=bool)
+    return condition.to_numpy(dtype=bool, na_value=False, copy=True)
 
 
-def keep(table: pa.Table, rows: Mask) -> pa.Table:
-    """`table.filter`, without its copy when that keeps every row."""
-    return table if rows.all() else table.filter(rows)
+def keep(table: pd.DataFrame, rows: Mask) -> pd.DataFrame:
+    """The `rows` of `table`, without a copy if that is all of them."""
+    return table if rows.all() else table[rows].reset_index(drop=True)
 
 
-def answered(table: pa.Table) -> Mask:
-    return where(table["response"].is_valid()) & where(table["error"].is_null())
+def answered(table: pd.DataFrame) -> Mask:
+    return where(table["response"].notna() & table["error"].isna())
 
 
-def finished(table: pa.Table) -> Mask:
-    return where(table["response"].is_valid()) | where(table["error"].is_valid())
+def finished(table: pd.DataFrame) -> Mask:
+    return where(table["response"].notna() | table["error"].notna())
 
 
-def restore_missing(table: pa.Table) -> pa.Table:
-    """Undo what CSV writers and `fillna("")` do: the one makes "" missing, the other the reverse."""
-    filled = where(pc.equal(table["error"], ""))  # No run writes that.
-    failed = where(pc.not_equal(table["error"], ""))
+def restore_missing(table: pd.DataFrame) -> pd.DataFrame:
+    """Undo what CSV writers and `fillna("")` do: make "" missing, and the reverse."""
+    # No run writes an empty error, and none gives an error row a value.
+    has_error_text = where(table["error"].notna())
     for name in ("timestamp", "prompt_hash", "response", "value", "error", "meta"):
-        blank = where(pc.equal(table[name], ""))
+        blank = where(table[name] == "")
         if name in ("response", "value"):
-            blank &= filled | failed
+            blank &= has_error_text
         if blank.any():
-            table = table.set_column(
-                STORED.index(name), name, pc.if_else(blank, None, table[name])
-            )
-    if (empty := where(pc.starts_with(table["error"], EMPTY_RESPONSE))).any():
-        table = table.set_column(
-            STORED.index("response"),
-            "response",
-            pc.if_else(empty, "", table["response"]),
-        )
+            table[name] = table[name].mask(blank)
+    if has_error_text.any():
+        was_empty = where(table["error"].str.startswith(EMPTY_RESPONSE))
+        if was_empty.any():
+            table["response"] = table["response"].mask(was_empty, "")
     return table
 
 
-def group_codes(table: pa.Table, names: Iterable[str]) -> Indices:
-    """A number for each row, small enough to index by, that the rows which agree on `names` share."""
-    codes, most = np.zeros(len(table), dtype=np.intp), 1
-    for name in names if len(table) else ():
-        chunks = table[name].dictionary_encode(null_encoding="encode").chunks
-        codes *= len(chunks[-1].dictionary)
-        codes += np.concatenate([chunk.indices for chunk in chunks])
-        most *= len(chunks[-1].dictionary)
-        if most > 4 * len(
-            table
-        ):  # A crossed design fills its grid, and is spared this slow step.
-            codes, seen = pd.factorize(codes)
-            most = len(seen)
-    return codes
-
-
-def distinct(table: pa.Table) -> list[dict[str, Any]]:
-    """The different rows, in the order of their `group_codes`."""
-    places = _last_places(group_codes(table, table.column_names), 0)
-    return list(table.take(places[places >= 0]).to_pylist())
-
-
-def lookup(
-    rows: pa.Table, among: pa.Table, names: list[str], preferred: Mask | None = None
-) -> Indices:
-    """For each of `rows`, the place of the last row in `among` that agrees with it on `names`, or -1.
-
-    One that is `preferred` beats any that is not.
-    """
-    if not len(rows) or not len(among):
+def match(rows: pd.DataFrame, among: pd.DataFrame, names: list[str]) -> Ints:
+    """For each of `rows`, the place of a row in `among` with the same `names`."""
+    if rows.empty or among.empty:
         return np.full(len(rows), -1)
-    codes = group_codes(
-        pa.concat_tables([rows.select(names), among.select(names)]), names
-    )
-    return _last_places(codes, len(rows), preferred)[codes[: len(rows)]]
+    places = among[names].assign(place=np.arange(len(among))).drop_duplicates(names)
+    merged = rows[names].merge(places, on=names, how="left")
+    return merged["place"].fillna(-1).to_numpy(dtype=np.intp, copy=True)
 
 
-def is_latest(attempts: pa.Table) -> Mask:
-    """Which attempts stand for their call: the last answer or, failing that, the last error."""
-    codes = group_codes(attempts, KEY)
-    return np.asarray(
-        _last_places(codes, 0, answered(attempts))[codes] == np.arange(len(codes))
-    )
-
-
-def _last_places(codes: Indices, start: int, preferred: Mask | None = None) -> Indices:
-    """For each code, the last place in `codes[start:]` that has it, or -1."""
-    places = np.full(codes.max(initial=-1) + 1, -1)
-    places[codes[start:]] = np.arange(len(codes) - start)
-    if preferred is not None and not preferred.all():
-        places[codes[start:][preferred]] = np.flatnonzero(preferred)
-    return places
-
-
-def describe_call(table: pa.Table, place: int) -> str:
-    return ", ".join(f"{name} {table[name][int(place)].as_py()!r}" for name in KEY)
+def describe_call(table: pd.DataFrame, place: int | np.integer[Any]) -> str:
+    (row,) = table[KEY].iloc[[int(place)]].to_dict("records")
+    return ", ".join(f"{name} {value!r}" for name, value in row.items())

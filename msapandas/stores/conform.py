@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.schema.columns import KEY, NUMBERS
-from msapandas.schema.tables import SCHEMA, restore_missing, where
+from msapandas.schema.tables import SCHEMA, from_arrow, restore_missing
 from msapandas.stores.base import Store
 
+# As another program may save them: 1.0 for 1, and "" for missing.
 PATTERNS = {
     "int64": r"^\d{1,15}(\.0*)?$",
     "float64": r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$|^$",
@@ -19,44 +21,44 @@ def conform(
     store: Store,
     table: pa.Table,
     place: Callable[[int], str] = lambda row: f"row {row + 1}",
-) -> pa.Table:
-    """The stored columns of `table`. Raises, with the `place` of the row, if one can't be what it should."""
-    columns = []
-    for field in SCHEMA:
-        column = table[field.name]
-        if field.name in (*KEY, "position") and column.null_count:
-            row = int(where(column.is_null()).argmax())
-            raise store.damaged(
-                f"at {place(row)}, {field.name} is empty or unreadable (pandas drops an id such as NA)"
-            )
-        if field.name in ("response", "value") and _is_retyped(column):
-            raise store.damaged(
-                f"another program has turned the text of {field.name} into {column.type}"
-            )
-        try:
-            columns.append(column.cast(field.type))
-        except pa.ArrowException as error:
-            if field.name not in NUMBERS:
-                raise store.not_a_store(
-                    f"its column {field.name} is not text ({error})"
-                ) from None
-            text = column.cast(pa.large_string())
-            odd = where(
-                pc.invert(pc.match_substring_regex(text, PATTERNS[NUMBERS[field.name]]))
-            )
-            if odd.any():
-                row = int(odd.argmax())
-                raise store.damaged(
-                    f"at {place(row)}, {field.name} is {text[row].as_py()!r}, not a number"
-                ) from None
-            # Saved again by another program: 1.0 for 1, or "" for missing.
-            columns.append(
-                pc.if_else(pc.equal(text, ""), None, text)
-                .cast("float64")
-                .cast(field.type)
-            )
-    return restore_missing(pa.table(columns, schema=SCHEMA))
+) -> pd.DataFrame:
+    """The stored columns of `table`. `place` names a row that is not as it should be."""
+    columns = [_column(store, table[field.name], field, place) for field in SCHEMA]
+    return restore_missing(from_arrow(pa.table(columns, schema=SCHEMA)))
 
 
-def _is_retyped(column: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_primitive(column.type) and column.null_count < len(column))
+def _column(
+    store: Store, column: pa.ChunkedArray, field: pa.Field, place: Callable[[int], str]
+) -> pa.ChunkedArray:
+    name = field.name
+    if name in (*KEY, "position") and column.null_count:
+        row = pc.index(column.is_null(), True).as_py()
+        raise store.damaged(
+            f"at {place(row)}, {name} is empty or unreadable (pandas drops an id such "
+            "as NA)"
+        )
+    has_values = column.null_count < len(column)
+    if (
+        name in ("response", "value")
+        and has_values
+        and pa.types.is_primitive(column.type)
+    ):
+        raise store.damaged(
+            f"another program has turned the text of {name} into {column.type}"
+        )
+    try:
+        return column.cast(field.type)
+    except pa.ArrowException as error:
+        if name not in NUMBERS:
+            raise store.not_a_store(
+                f"its column {name} is not text ({error})"
+            ) from None
+
+    text = column.cast(pa.large_string())
+    is_number = pc.match_substring_regex(text, PATTERNS[NUMBERS[name]])
+    if (row := pc.index(is_number, False).as_py()) >= 0:
+        raise store.damaged(
+            f"at {place(row)}, {name} is {text[row].as_py()!r}, not a number"
+        )
+    filled = pc.if_else(pc.equal(text, ""), None, text)
+    return filled.cast("float64").cast(field.type)

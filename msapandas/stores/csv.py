@@ -2,132 +2,147 @@
 
 import codecs
 import csv
-import json
 import logging
 import os
-from typing import BinaryIO
+from collections.abc import Iterator
+from itertools import compress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from msapandas.schema.columns import STORED
-from msapandas.schema.tables import SCHEMA, Mask, Row
-from msapandas.stores import csv_records, resaved
-from msapandas.stores.base import Store, sync_path
+from msapandas.schema.meta.fields import decode
+from msapandas.schema.tables import Attempt, Mask, joined
+from msapandas.stores import csv_records, files, resaved
+from msapandas.stores.base import Store
 from msapandas.stores.conform import conform
 
 HEADER = csv_records.encode(STORED).encode()
+LONGEST_HEADER = 1 << 16
+
+
+class Part(NamedTuple):
+    """Some megabytes of the store."""
+
+    attempts: pd.DataFrame
+    rewritten: Mask  # Which of them another program has saved.
 
 
 class CsvStore(Store):
-    _end = 0  # Where the last whole record ends.
-    _torn = b""  # What comes after it.
+    def __init__(self, path: Path, opening: bytes = HEADER) -> None:
+        super().__init__(path)
+        self._opening = opening  # What a new file starts with.
+        self._header = b""  # As read, with its first line-break character.
+        self._end = 0  # Where the last whole record ends.
+        self._torn = b""  # What comes after it.
 
-    def read(self) -> pa.Table:
+    def read(self) -> pd.DataFrame:
+        parts = list(self.parts())
+        attempts = joined([part.attempts for part in parts])
+        if parts and "run_id" not in self.columns:  # llmsa has its own quoting.
+            rewritten = np.concatenate([part.rewritten for part in parts])
+            self.resaved = bool(rewritten.any())
+            crlf = self._header.endswith(b"\r")
+            resaved.check_unaltered(self.path, attempts, rewritten, crlf=crlf)
+        return attempts
+
+    def parts(self) -> Iterator[Part]:
         self._end, self._torn = 0, b""
         try:
             file = self.path.open("rb")
         except FileNotFoundError:
-            return SCHEMA.empty_table()
+            return
         with file:
-            header = self._read_header(file)
-            if not header:
-                return SCHEMA.empty_table()
-            parts = []
-            self._end, size = (
-                file.tell(),
-                os.fstat(file.fileno()).st_size,
-            )  # A run may be adding more.
+            self._header = self._read_header(file)
+            if not self._header:
+                return
+            self._end = file.tell()
+            size = os.fstat(file.fileno()).st_size  # A run may be adding more.
             for records in csv_records.batches(file, size):
-                parts.append(self._parse(records, header))
+                yield self._parse(records)
                 self._end = file.tell()
             if tail := file.read(size - self._end):
-                parts += self._read_tail(tail, header)
-        if not parts:
-            return SCHEMA.empty_table()
-        table = pa.concat_tables(table for table, _ in parts)
-        rewritten = np.concatenate([rewritten for _, rewritten in parts])
-        if "run_id" in self.columns:  # llmsa has its own quoting.
-            return table
-        self.resaved = bool(rewritten.any())
-        resaved.check_unaltered(
-            self.path, table, rewritten, crlf=header.endswith(b"\r")
-        )
-        return table
+                yield from self._read_tail(tail)
 
     def _read_header(self, file: BinaryIO) -> bytes:
-        """The header with its first line-break character, or nothing if it was never written in full."""
-        start = file.read(1 << 16)
+        """Nothing, if the header was never written in full."""
+        start = file.read(LONGEST_HEADER)
         text = start.removeprefix(codecs.BOM_UTF8)
         if len(text) < len(HEADER) and HEADER.startswith(text.rstrip(b"\0\r\n")):
             return b""
-        line = text.splitlines(keepends=True)[0].removesuffix(b"\n").removesuffix(b"\r")
-        header = text[: len(line) + 1]
+        line = text.splitlines()[0]
         if cause := resaved.foreign_format(start, line):
             raise self.not_a_store(cause)
-        self.check_columns(
-            next(csv.reader([line.decode(errors="replace").replace("\0", "")]), [])
-        )
+        names = line.decode(errors="replace").replace("\0", "")
+        self.check_columns(next(csv.reader([names]), []))
+        header = text[: len(line) + 1]
         file.seek(len(start) - len(text) + len(header))
         return header
 
-    def _parse(self, records: pa.Array, header: bytes) -> tuple[pa.Table, Mask]:
-        """The rows of `records`, and which of them another program has rewritten."""
-        import pyarrow.csv
-
+    def _parse(self, records: list[bytes]) -> Part:
         native = csv_records.are_native(records, self.columns)
-        kept = records
-        if not native.all():
-            filled = ~csv_records.are_blank(records)
-            if (broken := filled & ~csv_records.are_whole(records, self.columns)).any():
-                offset = csv_records.joined(records[: broken.argmax()]).size
-                raise self._damaged_at(
-                    offset,
-                    f"a record does not have {len(self.columns)} well-quoted fields",
-                )
-            kept, native = records.filter(pa.array(filled)), native[filled]
-        if not len(kept):
-            return SCHEMA.empty_table(), ~native
+        filled = native if native.all() else ~csv_records.are_blank(records)
+        if (filled & ~native).any():
+            self._check_shapes(records, filled)
         try:
-            codecs.decode(csv_records.joined(records))
+            b"".join(records).decode()
         except UnicodeDecodeError as error:
             raise self._damaged_at(error.start, resaved.NOT_UTF8) from None
-        data = csv_records.joined(kept)
-        table = pyarrow.csv.read_csv(
-            data,
+        if not filled.any():
+            return Part(joined([]), filled[:0])
+
+        def place(row: int) -> str:
+            before = records[: np.flatnonzero(filled)[row]]
+            return self._place(sum(map(len, before)))
+
+        table = self._read_text(b"".join(compress(records, filled.tolist())))
+        return Part(conform(self, table, place), ~native[filled])
+
+    def _check_shapes(self, records: list[bytes], filled: Mask) -> None:
+        broken = filled & ~csv_records.are_whole(records, self.columns)
+        if broken.any():
+            offset = sum(map(len, records[: broken.argmax()]))
+            what = f"a record does not have {len(self.columns)} well-quoted fields"
+            raise self._damaged_at(offset, what)
+
+    def _read_text(self, data: bytes) -> pa.Table:
+        import pyarrow.csv
+
+        # Where all text is quoted, as R does it, a bare NA can only mean missing.
+        missing = ["", "NA"] if b'"timestamp"' in self._header else [""]
+        return pyarrow.csv.read_csv(
+            pa.py_buffer(data),
             pyarrow.csv.ReadOptions(
-                column_names=self.columns, block_size=data.size + 1, use_threads=False
+                column_names=self.columns, block_size=len(data) + 1, use_threads=False
             ),
             pyarrow.csv.ParseOptions(newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(STORED, pa.large_string()),
                 include_columns=STORED,
-                # Where all text is quoted, as R does it, a bare NA can only mean missing.
-                null_values=["", "NA"] if b'"timestamp"' in header else [""],
+                null_values=missing,
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
                 check_utf8=False,
             ),
         )
-        return conform(
-            self, table, lambda row: self._place(csv_records.joined(kept[:row]).size)
-        ), ~native
 
-    def _read_tail(self, tail: bytes, header: bytes) -> list[tuple[pa.Table, Mask]]:
-        """Keep a last record that lacks only its line break. Anything less is a write that was cut short."""
-        # A power cut can leave zeros where the data was to go.
-        record = pa.array([tail.rstrip(b"\0")], pa.large_binary())
-        if csv_records.are_whole(record, self.columns)[0] and not tail.endswith(b"\0"):
-            table, rewritten = self._parse(record, header)
-            if rewritten.all() or _is_json(table["meta"][0].as_py()):
+    def _read_tail(self, tail: bytes) -> Iterator[Part]:
+        """Keep a last record that lacks only its line break. Less is a torn write."""
+        record = tail.rstrip(b"\0")  # A power cut can leave zeros in place of the data.
+        if record == tail and csv_records.are_whole([record], self.columns)[0]:
+            part = self._parse([record])
+            # Our own record may have been cut inside or just before its last field.
+            if part.rewritten.all() or decode(part.attempts["meta"][0]):
                 self._end += len(tail)
-                return [(table, rewritten)]
-        if not csv_records.are_beginnings(record, self.columns)[0]:
-            raise self._damaged_at(
-                0, "a quote is stray or missing in the record that starts there"
-            )
+                yield part
+                return
+        if not csv_records.are_beginnings([record], self.columns)[0]:
+            what = "a quote is stray or missing in the record that starts there"
+            raise self._damaged_at(0, what)
         self._torn = tail
-        return []
 
     def _place(self, offset: int) -> str:
         with self.path.open("rb") as file:
@@ -137,7 +152,7 @@ class CsvStore(Store):
     def _damaged_at(self, offset: int, what: str) -> Exception:
         return self.damaged(f"at {self._place(offset)}, {what}")
 
-    def _open(self) -> None:
+    def open(self) -> None:
         if self._torn:
             aside = self.beside(".torn")
             with aside.open("ab") as file:
@@ -150,21 +165,21 @@ class CsvStore(Store):
             self._file.truncate(self._end)
             self._file.seek(max(self._end - 1, 0))
             if self._file.read(1) != b"\n":
-                self._add(b"\n" if self._end else HEADER)
-            sync_path(self.path)
+                self._add(b"\n" if self._end else self._opening)
+            files.sync_path(self.path)
         except BaseException:
             self._file.close()
             raise
 
-    def _write(self, rows: list[Row]) -> None:
-        if (
-            self.columns != STORED
-        ):  # A file that was saved again may have more columns, or another order.
-            rows = [
-                tuple(map(dict(zip(STORED, row, strict=True)).get, self.columns))
-                for row in rows
-            ]
-        self._add("".join(map(csv_records.encode, rows)).encode())
+    def write(self, attempts: list[Attempt]) -> None:
+        records = [csv_records.encode(self._fields(attempt)) for attempt in attempts]
+        self._add("".join(records).encode())
+
+    def _fields(self, attempt: Attempt) -> tuple[object, ...]:
+        if self.columns == STORED:
+            return attempt
+        # A file that was saved again may have more columns, or another order.
+        return tuple(map(attempt._asdict().get, self.columns))
 
     def _add(self, data: bytes) -> None:
         written = 0
@@ -176,16 +191,18 @@ class CsvStore(Store):
             raise
         self._end += written
 
-    def _sync(self) -> None:
+    def sync(self) -> None:
         os.fsync(self._file.fileno())
 
-    def _close(self) -> None:
+    def put_back(self) -> None:
+        ours = os.fstat(self._file.fileno())
+        if ours.st_size != self._end:
+            raise files.changed_by_another(self.path)
+        if not files.is_at(ours, self.path):
+            files.copy_back(self._file, self.path)
+            self._file.close()
+            self._file = self.path.open("ab+", buffering=0)
+
+    def close(self) -> None:
         with self._file:
-            self._sync()
-
-
-def _is_json(text: str | None) -> bool:
-    try:
-        return isinstance(json.loads(text or ""), dict)
-    except ValueError:
-        return False
+            self.sync()

@@ -1,102 +1,191 @@
-"""The Parquet store. Rows go to a CSV journal beside it, which is folded in when the run ends."""
+"""The Parquet store. Rows go to a CSV journal beside it, folded in when the run ends."""
 
-import shutil
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from msapandas.errors import StoreError
+from msapandas.schema import tables
 from msapandas.schema.columns import KEY, STORED
-from msapandas.schema.tables import SCHEMA, Row, lookup, to_frame
-from msapandas.stores.base import Store, sync_path
+from msapandas.schema.tables import Attempt, Mask
+from msapandas.stores import csv, files
+from msapandas.stores.base import Store
 from msapandas.stores.conform import conform
-from msapandas.stores.csv import CsvStore
+
+# The blank line says that the Parquet file was made first. Without it, a journal on its
+# own may be all that a store ever was.
+JOURNAL_OPENING = csv.HEADER + b"\n"
+BATCH_BYTES = 16 * 2**20
+READER_PATIENCE_S = 3
+
+log = logging.getLogger("msapandas")
 
 
 class ParquetStore(Store):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._journal = CsvStore(self.beside(".journal"))
-        self._folded = (
-            SCHEMA.empty_table()
-        )  # The Parquet file, with any columns that a user added.
+        self._journal = csv.CsvStore(self.beside(".journal"), JOURNAL_OPENING)
+        # For the journal's rows when it was read: which are in the file too, as after a
+        # crash just after a fold.
+        self._folded: Mask = np.zeros(0, dtype=bool)
+        self._has_news = False
 
     def exists(self) -> bool:
         return self._journal.exists() or self.path.exists()
 
-    def read(self) -> pa.Table:
-        # The journal comes first: if a run folds it in meanwhile, its rows are then in the file.
+    def read(self) -> pd.DataFrame:
+        # The journal comes first: if a run folds it meanwhile, the file has its rows.
         journal = self._journal.read()
-        self._folded = self._read_file()
-        return pa.concat_tables(
-            [self._folded.select(STORED), self._not_folded(journal)]
+        if len(journal) and not self.path.exists():
+            self._explain_lone_journal(len(journal))
+        in_file = self._read_file()
+        same_attempt = [*KEY, "timestamp", "latency_s", "error"]
+        self._folded = tables.match(journal, in_file, same_attempt) >= 0
+        self._has_news = not self._folded.all()
+        return tables.joined([in_file, tables.keep(journal, ~self._folded)])
+
+    def _explain_lone_journal(self, rows: int) -> None:
+        journal = self._journal.path
+        with journal.open("rb") as file:
+            was_deleted = file.read(len(JOURNAL_OPENING)) == JOURNAL_OPENING
+        if was_deleted:
+            raise StoreError(
+                f"'{self.path}' is gone, but its journal '{journal}' still holds {rows:,} "
+                "rows of a run that crashed. To start afresh, delete the journal too. To "
+                "keep them, put the Parquet file back, or an empty file of that name."
+            )
+        log.warning(
+            "The store's %d rows all come from its journal, '%s'.", rows, journal
         )
 
-    def _read_file(self) -> pa.Table:
+    def _read_file(self) -> pd.DataFrame:
         import pyarrow.parquet as pq
 
-        if not self.path.exists() or not self.path.stat().st_size:
-            return SCHEMA.empty_table()
+        if self._is_new():
+            return tables.joined([])
         with self.path.open("rb") as file:
             if file.read(4) != b"PAR1":
                 raise self.not_a_store("it is not a Parquet file")
             try:
-                table = pq.ParquetFile(file, page_checksum_verification=True).read()
+                parquet = pq.ParquetFile(file, page_checksum_verification=True)
+                self.check_columns(parquet.schema_arrow.names)
+                table = parquet.read(STORED)
             except (pa.ArrowException, OSError) as error:
                 raise self.damaged(str(error).strip().rstrip(".")) from None
-        self.check_columns(table.column_names)
-        stored = conform(self, table)
-        for name in table.column_names:
-            if name not in STORED and not name.startswith("__index_level_"):
-                stored = stored.append_column(name, table[name])
-        return stored
+        return conform(self, table)
 
-    def _not_folded(self, journal: pa.Table) -> pa.Table:
-        """A crash just after a fold leaves the journal's rows in both places."""
-        if not len(journal):
-            return journal
-        suspects = self._folded.filter(
-            pc.is_in(self._folded["timestamp"], journal["timestamp"].unique())
-        )
-        return journal.filter(
-            lookup(journal, suspects, [*KEY, "timestamp", "latency_s", "error"]) < 0
-        )
+    def _is_new(self) -> bool:
+        return not self.path.exists() or not self.path.stat().st_size
 
-    def _open(self) -> None:
-        self._journal._open()
+    def open(self) -> None:
+        if self._is_new():
+            with files.draft_of(self.path) as draft:
+                _write(draft, iter([tables.to_arrow(tables.joined([]))]))
+                files.publish(draft, self.path)
+        self._journal.open()
+        # While it is open, its rows outlive its name.
+        self._file = self.path.open("rb")
 
-    def _write(self, rows: list[Row]) -> None:
-        self._journal._write(rows)
+    def write(self, attempts: list[Attempt]) -> None:
+        self._journal.write(attempts)
+        self._has_news = True
 
-    def _sync(self) -> None:
-        self._journal._sync()
+    def sync(self) -> None:
+        self._journal.sync()
 
-    def _close(self) -> None:
-        self._journal._close()
-        new = self._not_folded(self._journal.read())
-        if len(new) or not len(self._folded):
-            self._replace_file(
-                pa.concat_tables([self._folded, new], promote_options="default")
-            )
-        self._journal.path.unlink()
+    def put_back(self) -> None:
+        self._journal.put_back()
+        if not self._is_in_place():
+            files.copy_back(self._file, self.path)
+            self._file.close()
+            self._file = self.path.open("rb")
 
-    def _replace_file(self, table: pa.Table) -> None:
+    def _is_in_place(self) -> bool:
+        return files.is_at(os.fstat(self._file.fileno()), self.path)
+
+    def close(self) -> None:
+        with files.draft_of(self.path) as draft:
+            with self._file:
+                self._journal.close()
+                if not self._is_in_place():
+                    raise files.changed_by_another(self.path)
+                if self._has_news:
+                    _write(draft, chain(self._old_rows(self._file), self._new_rows()))
+            if self._has_news and not self._publish(draft):
+                return
+        with suppress(PermissionError):  # A reader has it. Its rows won't count twice.
+            self._journal.path.unlink(missing_ok=True)
+
+    def _old_rows(self, file: BinaryIO) -> Iterator[pa.Table]:
+        """With any columns that a user added. The first table has no rows."""
         import pyarrow.parquet as pq
 
-        # With pandas' own notes on dtypes, pd.read_parquet gives the same frame as read_runs.
-        notes = pa.Schema.from_pandas(
-            to_frame(table.slice(0, 0)), preserve_index=False
-        ).metadata
-        draft = self.beside(".tmp")
-        try:
-            with draft.open("wb") as file:
-                pq.write_table(
-                    table.replace_schema_metadata(notes), file, write_page_checksum=True
-                )
-            if self.path.exists():
-                shutil.copymode(self.path, draft)
-            sync_path(draft)
-            draft.replace(self.path)
-        finally:
-            draft.unlink(missing_ok=True)
-        sync_path(self.path)
+        parquet = pq.ParquetFile(file)
+        added = [
+            name
+            for name in parquet.schema_arrow.names
+            if name not in STORED and not name.startswith("__index_level_")
+        ]
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        size = sum(group.total_byte_size for group in groups)
+        rows_at_once = parquet.metadata.num_rows * BATCH_BYTES // (size + 1) + 1
+        batches = parquet.iter_batches(min(rows_at_once, 2**17))
+        for batch in chain([parquet.schema_arrow.empty_table()], batches):
+            table = tables.to_arrow(conform(self, pa.table(batch)))
+            for name in added:
+                table = table.append_column(name, batch[name])
+            yield table
+
+    def _new_rows(self) -> Iterator[pa.Table]:
+        start = 0
+        for part in self._journal.parts():
+            is_new = np.ones(len(part.attempts), dtype=bool)
+            folded = self._folded[start : start + len(is_new)]
+            is_new[: len(folded)] = ~folded
+            start += len(is_new)
+            yield tables.to_arrow(tables.keep(part.attempts, is_new))
+
+    def _publish(self, draft: Path) -> bool:
+        """Windows won't replace a file that another program has open."""
+        deadline = time.monotonic() + READER_PATIENCE_S
+        while time.monotonic() < deadline:
+            with suppress(PermissionError):
+                files.publish(draft, self.path)
+                return True
+            time.sleep(0.1)
+        log.warning(
+            "Another program has '%s' open, so the newest rows stay in the journal '%s'. "
+            "Keep it: msa.read_runs() includes it, and the next run folds it in.",
+            self.path,
+            self._journal.path,
+        )
+        return False
+
+
+def _write(path: Path, parts: Iterator[pa.Table]) -> None:
+    """The first of `parts` has all the columns."""
+    import pyarrow.parquet as pq
+
+    first = next(parts)
+    # With pandas' own notes on dtypes, pd.read_parquet gives the frame that read_runs does.
+    notes = pa.Schema.from_pandas(
+        tables.from_arrow(first), preserve_index=False
+    ).metadata
+    schema = first.schema.with_metadata(notes)
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(file, schema, write_page_checksum=True) as writer,
+    ):
+        for part in filter(len, parts):
+            writer.write_table(
+                pa.concat_tables([first, part], promote_options="default")
+            )

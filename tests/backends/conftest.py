@@ -1,7 +1,8 @@
 import pytest
 
 import msapandas as msa
-from msapandas.backends.http import failure, throttle
+from msapandas.backends import failures as failure
+from msapandas.backends.limits import throttle
 from tests.studies import design, run
 
 

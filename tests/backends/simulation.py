@@ -6,8 +6,8 @@ import math
 import random
 from types import SimpleNamespace
 
-from msapandas.backends.http.level import Level
-from msapandas.backends.http.pace import Pace
+from msapandas.backends.limits.level import Level
+from msapandas.backends.limits.pace import Pace
 
 
 def simulate(

@@ -1,11 +1,13 @@
 import json
+import shutil
 import sys
+import warnings
 
 import pytest
 
 import msapandas as msa
 from tests.server import completion, refusal
-from tests.studies import design, run
+from tests.studies import ROOT, design, run
 
 chatlas = pytest.importorskip("chatlas")
 
@@ -32,7 +34,11 @@ def test_each_call_is_a_fresh_chat_and_the_users_is_untouched(serve, chat):
     mine = chat(server, system_prompt="Shared.")
     mine.chat("Earlier", echo="none", stream=False)
     before = [turn.text for turn in mine.get_turns(include_system_prompt=True)]
-    runs = run(design(3).assign(system=[None, "Own.", ""]), msa.backend_chatlas(mine))
+    runs = run(
+        design(3).assign(system=[None, "Own.", ""]),
+        msa.backend_chatlas(mine),
+        concurrency=1,
+    )
     sent = [request.body["messages"] for request in server.requests[1:]]
     assert [[messages[0]["content"], len(messages)] for messages in sent] == [
         ["Shared.", 2],
@@ -112,3 +118,80 @@ def test_without_the_package_the_error_says_how_to_install_it(monkeypatch):
         match=r"^Package chatlas is required for backend_chatlas\(\)\. .*pip install chatlas",
     ):
         msa.backend_chatlas(None)
+
+
+def test_a_changed_seed_is_refused(serve, chat, tmp_path):
+    server, store = serve(), tmp_path / "runs.csv"
+    run(design(1), msa.backend_chatlas(chat(server, seed=1)), store=store)
+    with pytest.raises(ValueError, match="seed"):
+        run(
+            design(2),
+            msa.backend_chatlas(chat(server, seed=2)),
+            store=store,
+            resume=True,
+        )
+
+
+def test_a_store_of_format_1_resumes(serve, chat, tmp_path):
+    store, server = (
+        shutil.copy(ROOT / "tests/data/format_1/chatlas.csv", tmp_path),
+        serve(),
+    )
+    mine = chat(server, system_prompt="Be brief.", seed=1)
+    mine.set_model_params(temperature=0.5)
+    run(design(2), msa.backend_chatlas(mine), store=store, resume=True)
+    assert len(server.requests) == 1
+
+
+def test_the_warning_filters_are_left_alone(serve, chat):
+    backend = msa.backend_chatlas(chat(serve(lambda _: completion("cut", "length"))))
+    run(design(1), backend)  # Its imports may add filters of their own.
+    before = list(warnings.filters)
+    assert run(design(1), backend).response[0] == "cut" and warnings.filters == before
+    assert not any("chatlas" in str(entry) for entry in before)
+
+
+def test_a_call_that_may_have_been_billed_is_sent_twice_at_most(serve, chat, hurried):
+    server = serve(lambda _: None)
+    assert run(design(1), msa.backend_chatlas(chat(server))).error.notna().all()
+    assert len(server.requests) == 2
+
+
+def test_google_keeps_its_usage_and_snapshot_but_not_the_key(serve):
+    pytest.importorskip("google.genai")
+    key = "AIza-only-a-test"
+    answer = {
+        "candidates": [
+            {
+                "content": {"role": "model", "parts": [{"text": "yes"}]},
+                "finishReason": "STOP",
+            }
+        ],
+        "usageMetadata": {
+            "promptTokenCount": 7,
+            "candidatesTokenCount": 1,
+            "thoughtsTokenCount": 4,
+            "totalTokenCount": 12,
+        },
+        "modelVersion": "gemini-snapshot",
+    }
+    replies = [answer, refusal(400, f"Bad key {key}", code=400)]
+    server = serve(lambda request: replies[request.number - 1])
+    options = {"http_options": {"base_url": server.url}}
+    chat = chatlas.ChatGoogle(model="gemini", api_key=key, kwargs=options)
+    backend = msa.backend_chatlas(chat, prices={"gemini": (1e6, 2e6)})
+    runs = run(design(2), backend, concurrency=1)
+    summary = runs.msa.summary().iloc[0]
+    assert summary[["input_tokens", "output_tokens", "cost"]].tolist() == [7, 5, 17]
+    assert (summary.snapshots, summary.cut_off) == ("gemini-snapshot", 0)
+    assert "Bad key [redacted]" in runs.error[1]
+
+
+def test_the_provider_and_its_token_limit_are_known_to_the_forecast():
+    pytest.importorskip("anthropic")
+    chat = chatlas.ChatAnthropic(
+        model="claude-haiku-4-5", api_key="none", max_tokens=10
+    )
+    forecast = design(1000).msa.cost(msa.backend_chatlas(chat)).iloc[0]
+    chat.close()
+    assert forecast.output_tokens == 5000 and 0 < forecast.cost_upper < 1

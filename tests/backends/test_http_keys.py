@@ -1,14 +1,15 @@
 """Where keys go. Other hosts are reached only through a loopback proxy, which answers for them."""
 
 import json
+import pickle
 import ssl
 import traceback
 
 import pytest
 
 import msapandas as msa
-from tests.server import Reply, completion, refusal
-from tests.studies import design, run
+from tests.server import Reply, certified, completion, refusal
+from tests.studies import design, raising, run
 
 KEY = "sk-Zq3/x9+TestOnly"
 
@@ -181,3 +182,46 @@ def test_https_goes_through_the_proxys_tunnel(serve, tmp_path, monkeypatch, host
         headers["Authorization"],
         headers["Proxy-Authorization"],
     ) == (host, sent, None)
+
+
+@pytest.mark.parametrize(
+    ("make", "variable", "host", "is_sent"),
+    [
+        (msa.backend_openai_compatible, "OPENAI_API_KEY", "eu.api.openai.com", True),
+        (msa.backend_openai_compatible, "OPENAI_API_KEY", "notapi.openai.com", False),
+        (msa.backend_openai_compatible, "OPENAI_API_KEY", "api.anthropic.com", False),
+        (msa.backend_anthropic, "ANTHROPIC_API_KEY", "api.anthropic.com", True),
+        (msa.backend_anthropic, "ANTHROPIC_API_KEY", "notapi.anthropic.com", False),
+        (msa.backend_anthropic, "OPENAI_API_KEY", "api.anthropic.com", False),
+    ],
+)
+def test_a_key_goes_to_its_provider_but_not_to_a_like_name(
+    impersonate, monkeypatch, make, variable, host, is_sent
+):
+    server = impersonate(host)
+    monkeypatch.setenv(variable, KEY)
+    run(design(1), make(base_url=f"https://{host}/v1"))
+    assert (KEY in str(server.requests[0].headers)) == is_sent
+
+
+def test_ssl_cert_file_is_honoured(serve, tmp_path, monkeypatch):
+    server = serve(tls=certified("127.0.0.1", tmp_path / "ca.pem"))
+    monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
+    monkeypatch.delenv("CURL_CA_BUNDLE", raising=False)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert (
+        run(design(), msa.backend_openai_compatible(server.url)).response.count() == 4
+    )
+
+
+def test_a_pickled_backend_holds_no_key_that_it_does_not_send(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    backend = msa.backend_openai_compatible("http://127.0.0.1:1/v1", api_key="")
+    assert b"Zq3" not in pickle.dumps(backend)
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_API_KEY", "HF_TOKEN"])
+def test_a_functions_exception_loses_the_environments_keys(monkeypatch, variable):
+    monkeypatch.setenv(variable, KEY)
+    row = run(design(1), raising(OSError(f"Bad key {KEY}"))).iloc[0]
+    assert row.error == "OSError: Bad key [redacted]"

@@ -1,14 +1,16 @@
 """What is sent, and what is kept of a good reply."""
 
+import functools
 import gzip
 import json
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import msapandas as msa
-from tests.server import Reply, completion
+from tests.server import Reply, completion, refusal
 from tests.studies import design, run
 
 
@@ -87,7 +89,9 @@ def test_meta_has_the_replys_and_the_requests_facts(serve):
     backend = msa.backend_openai_compatible(
         serve(lambda _: reply).url, provider=routing, seed=0, reasoning_effort="low"
     )
-    assert backend("Hi", "m", {}) == {
+    returned = backend("Hi", "m", {})
+    assert returned["meta"].pop("msa_settings")["seed"] == 0
+    assert returned == {
         "text": "positive",
         "meta": {
             "id": "c-1",
@@ -104,7 +108,8 @@ def test_meta_has_the_replys_and_the_requests_facts(serve):
             "seed": 0,
             "temperature": 0,
             "reasoning_effort": "low",
-            "timeout_s": 120,
+            "timeout_s": 600,
+            "attempts": 1,
         },
     }
 
@@ -171,3 +176,47 @@ def test_bytes_are_utf8_whatever_the_headers_say(ask):
 def test_bad_arguments_are_named(arguments):
     with pytest.raises((ValueError, TypeError), match=f"^{next(iter(arguments))}"):
         msa.backend_openai_compatible(**arguments)
+
+
+@pytest.mark.parametrize("interim", [b"100 Continue", b"102 Processing", b"103 Hints"])
+def test_an_interim_reply_does_not_shift_the_answers(serve, interim):
+    def respond(request):
+        body = json.dumps(completion(request.prompt)).encode()
+        final = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
+
+        def pieces():
+            yield b"HTTP/1.1 %s\r\nLink: </a>\r\n\r\n" % interim * 2
+            time.sleep(0.02)
+            yield final
+
+        return Reply(pieces(), status=0, keep_alive=True)
+
+    server = serve(respond)
+    runs = run(design(4), msa.backend_openai_compatible(server.url), concurrency=1)
+    assert runs.response.tolist() == runs.prompt.tolist() and len(server.requests) == 4
+
+
+def test_a_stream_that_was_not_asked_for_is_named_and_kept(ask):
+    stream = b'data: {"choices": [{"delta": {"content": "hi"}}]}\n\ndata: [DONE]\n\n'
+    row, requests = ask(Reply(stream, headers={"Content-Type": "text/event-stream"}))
+    assert "streamed" in row.error and "base_url" not in row.error
+    assert "delta" in row.meta and len(requests) == 1
+
+
+def test_log_probabilities_are_kept(ask):
+    logprobs = {"content": [{"token": "a", "logprob": -0.25, "bytes": None}]}
+    row, (request,) = ask(completion("a", choice={"logprobs": logprobs}), logprobs=True)
+    assert request.body["logprobs"] and json.loads(row.meta)["logprobs"] == logprobs
+
+
+def test_a_partial_is_the_backend_itself(serve):
+    server = serve(lambda _: time.sleep(0.05) or "x")
+    run(design(30), functools.partial(msa.backend_openai_compatible(server.url)))
+    assert server.most_in_flight > 1
+
+
+def test_a_wrapped_backends_waits_are_not_latency(serve):
+    replies = [refusal(429, headers={"Retry-After": 0.5}), "x"]
+    server = serve(lambda request: replies[request.number - 1])
+    backend = msa.backend_openai_compatible(server.url)
+    assert run(design(1), lambda *call: backend(*call)).latency_s[0] < 0.5

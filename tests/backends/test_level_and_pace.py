@@ -6,7 +6,7 @@ from statistics import median
 
 import pytest
 
-from msapandas.backends.http.pace import Pace
+from msapandas.backends.limits.pace import Pace
 from tests import limits
 from tests.backends.simulation import simulate
 

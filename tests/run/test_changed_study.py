@@ -1,10 +1,14 @@
+import shutil
+from functools import partial
+
 import pandas as pd
 import pytest
 
 import msapandas as msa
 from tests.server import refusal
-from tests.studies import Counting, design, run
+from tests.studies import ROOT, Counting, design, run
 
+TRUTH = {f"{n:03}": n for n in range(5)}
 SETTINGS = {
     "system": "Be brief.",
     "temperature": 0.5,
@@ -169,3 +173,109 @@ def test_one_changed_item_is_found_far_into_a_large_store(store):
     texts[19_000] = "reworded"
     with pytest.raises(ValueError, match=r"prompt text .* item_id '19000'"):
         run(design(texts, order="random"), Counting(), store=store, resume=True)
+
+
+def test_an_own_function_does_not_follow_a_mock_pilot(store):
+    run(design(2), msa.backend_mock(TRUTH, seed=1), store=store)
+    backend = Counting()
+    for items in (2, 4):
+        with pytest.raises(ValueError, match="mock"):
+            run(design(items), backend, store=store, resume=True)
+    assert not backend.calls
+
+
+@pytest.mark.parametrize("wrap", [partial, lambda mock: lambda *call: mock(*call)])
+def test_a_wrapped_mock_does_not_follow_real_answers(store, wrap):
+    run(design(2), Counting(), store=store)
+    with pytest.raises(ValueError, match="mock"):
+        run(design(4), wrap(msa.backend_mock(TRUTH)), store=store, resume=True)
+    assert len(msa.read_runs(store)) == 2
+
+
+@pytest.mark.parametrize("change", [{"seed": 2}, {"seed": 1, "sd_rep": 1}])
+def test_another_mock_is_refused_but_more_items_are_not(store, change):
+    run(design(1), msa.backend_mock({"000": 0}, seed=1), store=store)
+    with pytest.raises(ValueError, match=r"seed|mock's arguments"):
+        run(design(2), msa.backend_mock(TRUTH, **change), store=store, resume=True)
+    same = partial(msa.backend_mock(TRUTH, seed=1))
+    assert run(design(2), same, store=store, resume=True).response.count() == 2
+
+
+@pytest.mark.parametrize(
+    "change", [{"temperature": 1.5}, {"top_p": 0.5}, {"system": "New."}]
+)
+def test_a_wrapped_backend_is_refused_at_its_first_reply(serve, store, change):
+    server = serve()
+    first = msa.backend_openai_compatible(server.url)
+    second = msa.backend_openai_compatible(server.url, **change)
+    run(design(1), lambda *call: first(*call), store=store)
+    calls = design(5)
+    with pytest.raises(ValueError, match=next(iter(change))) as refused:
+        run(calls, lambda *call: second(*call), store=store, resume=True)
+    assert len(server.requests) == 2
+    assert calls.response.count() == len(msa.read_runs(store, history=True)) == 1
+    (note,) = refused.value.__notes__
+    assert len(msa.read_runs(note.split("'")[1])) == 1
+    run(calls, lambda *call: first(*call), store=store, resume=True)
+    assert calls.response.count() == 5
+
+
+def test_a_function_may_go_on_varying_its_own_seed(serve, store):
+    url = serve().url
+
+    def seeded(prompt, model, row):
+        return msa.backend_openai_compatible(url, seed=row["rep"])(prompt, model, row)
+
+    run(design(1, reps=2), seeded, store=store)
+    assert (
+        run(design(1, reps=3), seeded, store=store, resume=True).response.count() == 3
+    )
+
+
+def test_new_items_under_an_edited_template_are_refused_at_once(store):
+    backend = Counting()
+    run(design(2), Counting(), store=store)
+    with pytest.raises(ValueError, match="template of the prompt 'P1'"):
+        run(design(4, "Score: {text}").tail(2), backend, store=store, resume=True)
+    assert not backend.calls
+    assert run(design(4), backend, store=store, resume=True).response.count() == 4
+
+
+def test_a_frame_of_two_templates_is_refused_without_a_store():
+    both = pd.concat([run(design(2), Counting()), design(4, "Score: {text}").tail(2)])
+    with pytest.raises(ValueError, match="template"):
+        run(both, Counting(), resume=True)
+
+
+def test_a_renamed_column_is_the_same_template(store):
+    items = pd.DataFrame({"text": ["a", "b"], "review": ["a", "b"]})
+    run(items.head(1).msa.design("{text}", "m"), Counting(), store=store)
+    runs = run(items.msa.design("{review}", "m"), Counting(), store=store, resume=True)
+    assert runs.meta.nunique() == 1
+
+
+def test_http_stores_of_format_1_resume_and_still_bind_their_settings(serve, store):
+    shutil.copy(ROOT / "tests/data/format_1/http" / store.name, store)
+    server, parser = serve(lambda _: "Score: 2"), msa.parse_number()
+    used = {"system": "Be brief.", "temperature": 0.5, "stop": ["\n"], "seed": 1}
+    used |= {"provider": {"order": ["é"]}}
+
+    def resume(items, **change):
+        calls = design(items).assign(system=[None, None, None, "Own.", None][:items])
+        backend = msa.backend_openai_compatible(server.url, **used | change)
+        return run(calls, backend, parser, store=store, resume=True)
+
+    assert resume(4).value.fillna("?").tolist() == ["4", "?", "?", "4"]
+    for change in ({"system": "Other."}, {"seed": 2}, {"stop": ["."]}):
+        with pytest.raises(ValueError, match=next(iter(change))):
+            resume(5, **change)
+    assert not server.requests
+    assert resume(5).value[4] == "2" and len(server.requests) == 1
+
+
+def test_a_mock_store_of_format_1_resumes(tmp_path):
+    store = shutil.copy(ROOT / "tests/data/format_1/mock.csv", tmp_path)
+    with pytest.raises(ValueError, match="mock"):
+        run(design(2), Counting(), store=store, resume=True)
+    mock = msa.backend_mock(TRUTH, seed=1)
+    assert run(design(2), mock, store=store, resume=True).response.count() == 2

@@ -1,12 +1,14 @@
 import signal
 import sys
 import threading
+import time
 
+import pandas as pd
 import pytest
 
 import msapandas as msa
 from tests.server import refusal
-from tests.studies import ROOT, start_python, wait_until
+from tests.studies import ROOT, design, run, start_python, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
@@ -104,3 +106,54 @@ def test_the_stop_button_of_a_jupyter_kernel(gated, tmp_path, interrupts, answer
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     assert len(msa.read_runs(tmp_path / "runs.parquet")) == answers
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("has_store", [True, False])
+def test_a_fatal_signal_waits_too_and_then_ends_the_process(
+    gated, tmp_path, name, has_store
+):
+    store, number = (
+        str(tmp_path / "runs.parquet") if has_store else None,
+        getattr(signal, name),
+    )
+    code = f"import signal; signal.signal(signal.{name}, signal.SIG_DFL)"
+    with start_python(
+        code + STUDY.format(url=gated.url, store=store, concurrency=4)
+    ) as process:
+        wait_until(lambda: len(gated.requests) == 9)
+        process.send_signal(number)
+        assert any("waiting for the calls in flight" in line for line in process.stdout)
+        process.send_signal(number)
+        gated.gate.set()
+        assert process.wait(30) == -number
+        store = store or process.stdout.read().split("'")[1]
+    assert len(pd.read_parquet(store)) == len(gated.requests) == 9
+
+
+def test_a_programs_own_handler_is_left_alone():
+    seen = []
+    previous = signal.signal(signal.SIGTERM, lambda *_: seen.append(1))
+    try:
+        runs = run(design(3), lambda *_: signal.raise_signal(signal.SIGTERM) or "x")
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    assert runs.response.count() == len(seen) == 3
+
+
+def test_a_reply_that_came_while_the_process_slept_is_kept(serve):
+    gate = threading.Event()
+    server = serve(lambda _: gate.wait(30) and "x" * 100_000)
+    code = """
+    import sys; from tests.studies import *
+    backend = msa.backend_openai_compatible(sys.argv[1], timeout=0.5)
+    print(run(design(1), backend).response.count())
+    """
+    with start_python(code, server.url) as process:
+        wait_until(lambda: server.requests)
+        time.sleep(0.05)
+        process.send_signal(signal.SIGSTOP)
+        gate.set()
+        time.sleep(1.7)
+        process.send_signal(signal.SIGCONT)
+        assert process.stdout.read() == "1\n" and len(server.requests) == 1

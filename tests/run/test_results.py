@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import msapandas as msa
-from tests.studies import RESULTS, Counting, design, key_of, raising, run
+from tests.studies import RESULTS, Counting, backends_meta, design, key_of, raising, run
 
 
 def one(returned, parser=msa.parse_identity):
@@ -76,7 +76,7 @@ def test_timestamp_hash_and_latency():
     )
     assert row.prompt_hash == hashlib.sha256("Rate: é".encode()).hexdigest()
     assert row.latency_s >= 0.045
-    assert row[["error", "meta"]].isna().all()
+    assert pd.isna(row.error) and backends_meta(row.meta) == {}
 
 
 @pytest.mark.parametrize("nothing", [None, np.nan, pd.NA, [], (), ""])
@@ -158,7 +158,7 @@ def test_a_users_parser_is_asked_for_every_row_even_if_the_responses_are_equal()
 
 
 def test_a_parsers_exception_goes_into_meta():
-    assert json.loads(one("x", raising(KeyError("odd"))).meta) == {
+    assert backends_meta(one("x", raising(KeyError("odd"))).meta) == {
         "parser_error": "KeyError: 'odd'"
     }
 
@@ -177,7 +177,8 @@ def test_odd_meta_is_still_json():
         "loop": loop,
     }
     row = one({"text": "x", "meta": {"exact": 0.1 + 0.2, "big": 2**70, **odd}})
-    assert json.loads(row.meta, parse_constant=raising(ValueError())) == {
+    assert json.loads(row.meta, parse_constant=raising(ValueError()))
+    assert backends_meta(row.meta) == {
         "exact": 0.1 + 0.2,
         "big": 2**70,
         "nan": None,
@@ -192,7 +193,7 @@ def test_an_unpaired_surrogate_is_replaced_and_kept_in_meta(store):
     run(design(["odd \udc00 item"]), lambda *_: "a\ud835b", store=store)
     row = msa.read_runs(store).iloc[0]
     assert row.response == row.value == "a\ufffdb"
-    assert json.loads(row.meta) == {"response_original": "a\ud835b"}
+    assert backends_meta(row.meta) == {"response_original": "a\ud835b"}
 
 
 def test_a_cut_off_reply_yields_no_label_that_it_only_mentioned():
@@ -235,7 +236,8 @@ def test_parse_returns_a_copy_and_reads_each_distinct_response_once():
     parsed = runs.msa.parse(lambda text: seen.append(text) or len(text))
     assert seen == ["a", "a\0b"]
     assert parsed.value.fillna("-").tolist() == ["1", "1", "3", "-", "-"]
-    assert parsed.meta.isna().all() and parsed.dtypes.equals(runs.dtypes)
+    assert "parser_error" not in "".join(parsed.meta.dropna())
+    assert parsed.dtypes.equals(runs.dtypes)
     pd.testing.assert_frame_equal(runs, before)
 
 
@@ -267,3 +269,22 @@ def test_the_closing_line_counts_everything(capsys):
         and "'m' changed snapshot during the study: new, old" in line
     )
     assert calls.msa.summary().model_changed.all()
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_whole"),
+    [
+        *((ending, True) for ending in ("stop", "STOP", "end_turn", "eos", None)),
+        *((ending, False) for ending in ("length", "model_length", "abort")),
+        *(
+            (ending, False)
+            for ending in ("context_window", "content_filter: RECITATION")
+        ),
+    ],
+)
+def test_only_known_good_endings_count_as_whole(ending, is_whole):
+    reply = {"text": "The score is 1", "meta": {"finish_reason": ending}}
+    parser = msa.parse_number()
+    runs = run(design(1), lambda *_: reply, parser)
+    for frame in (runs, runs.msa.parse(parser), runs.msa.tidy().msa.parse(parser)):
+        assert frame.value.notna().tolist() == [is_whole]

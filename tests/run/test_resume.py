@@ -151,7 +151,9 @@ def test_any_history_ends_like_one_straight_run(kind, steps):
         run(frame, until(99), parser, store=store, resume=True)
         assert len(paid) == len(msa.read_runs(store, history=True)) == 12
     columns = [*KEY, "response", "value", "meta"]
-    pd.testing.assert_frame_equal(frame[columns], run(fresh, mock, parser)[columns])
+    pd.testing.assert_frame_equal(
+        frame[columns], run(fresh, until(99), parser)[columns]
+    )
 
 
 def through_csv(frame, **options):
@@ -198,3 +200,49 @@ def test_an_altered_frame_resumes_only_with_its_store(store, answer, alter, sign
     with pytest.raises(ValueError, match=sign):
         run(altered, NEVER, resume=True)
     assert (run(altered, NEVER, store=store, resume=True).response == answer).all()
+
+
+def cut_then(answer):
+    """Two calls: one cut off with no value, and one whole. `answer` is for a retry."""
+    cut = {
+        "text": "Let me think",
+        "meta": {"finish_reason": "length", "usage": {"cost": 1}},
+    }
+    first = Counting(lambda row: cut if row["position"] == 1 else "7")
+    return first, Counting(lambda _: {"text": answer, "meta": {"usage": {"cost": 2}}})
+
+
+def test_retry_cut_off_asks_only_those_and_counts_both_bills(store):
+    first, second = cut_then("8")
+    options = {"parser": msa.parse_number(), "store": store, "resume": True}
+    stale = run(design(2), first, **options)
+    runs = run(design(2), second, retry_cut_off=True, **options)
+    assert second.calls == ["1/000/P1/m/1"] and runs.value.tolist() == ["8", "7"]
+    history = msa.read_runs(store, history=True)
+    assert len(history) == 3
+    for frame in (runs, msa.read_runs(store), history, runs.msa.tidy()):
+        assert frame.msa.summary().cost.tolist() == [3]
+    pd.testing.assert_frame_equal(run(stale, NEVER, **options), runs)
+
+
+def test_an_answer_stands_against_a_later_error(store):
+    first, second = cut_then(None)
+    options = {"parser": msa.parse_number(), "store": store, "resume": True}
+    run(design(2), first, **options)
+    retried = run(design(2), second, retry_cut_off=True, **options)
+    assert msa.read_runs(store, history=True).error.notna().tolist() == [
+        False,
+        False,
+        True,
+    ]
+    resumed = run(design(2), NEVER, retry_errors=True, **options)
+    for frame in (retried, resumed, msa.read_runs(store)):
+        assert frame.response.tolist() == ["Let me think", "7"]
+
+
+def test_a_retry_that_only_the_frame_holds_is_added_to_the_store(store):
+    first, second = cut_then("8")
+    runs = run(design(2), first, msa.parse_number(), store=store)
+    run(runs, second, msa.parse_number(), resume=True, retry_cut_off=True)
+    run(runs, NEVER, store=store, resume=True)
+    assert sorted(msa.read_runs(store).value) == ["7", "8"]

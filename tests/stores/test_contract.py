@@ -165,7 +165,7 @@ def test_reading_while_runs_write_and_fold(store):
                 concurrency=4,
             )
 
-    run(design(1, "{text}", "other"), Counting(), store=store)
+    run(design(1, {"other": "{text}"}), Counting(), store=store)
     writer, sizes = threading.Thread(target=write), []
     writer.start()
     while writer.is_alive():

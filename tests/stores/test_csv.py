@@ -42,7 +42,7 @@ def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(
         (folder / name).write_bytes(data[:cut])
         store, again = folder / name.removesuffix(".journal"), backend()
         complete = (
-            items > 1 and cut == len(data) - 1
+            cut == len(data) - 1
         )  # Its meta shows that only the line break is missing.
         assert len(msa.read_runs(store)) == items - 1 + complete
         assert run(design(items), again, store=store, resume=True).response.equals(

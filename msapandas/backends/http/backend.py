@@ -1,46 +1,41 @@
-"""One call: build the request, try until it is answered or hopeless, and say what went wrong."""
+"""What the HTTP backends share. Each wire format adds its body and its answer."""
 
 import json
 import math
+from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
-from msapandas.arguments import is_number, number, show, whole_number
-from msapandas.backends.base import (
-    ATTEMPT,
-    Attempt,
-    CallFailed,
-    Flow,
-    ModelBackend,
-    Stop,
-    system_of,
-)
-from msapandas.backends.http import replies
+from msapandas.arguments import is_number, show
+from msapandas.backends import failures
+from msapandas.backends.failures import Failure
 from msapandas.backends.http.endpoint import Endpoint
-from msapandas.backends.http.failure import Failure
-from msapandas.backends.http.ollama import Ollama
-from msapandas.backends.http.throttle import Throttle
-from msapandas.backends.http.transport import Transport, most_connections
+from msapandas.backends.http.fields import checked_fields
+from msapandas.backends.http.transport import Response, Transport, TransportError
+from msapandas.backends.limits.throttle import Throttles
+from msapandas.backends.prices import Prices
+from msapandas.backends.refusals import first_object, read_refusal
+from msapandas.backends.reply import Reply
+from msapandas.backends.request import Request, Size, refuse_placeholders, size_of
+from msapandas.backends.service import Service
+from msapandas.backends.settings import as_record
 
-MAX_MESSAGE = 2000
-NOT_FIELDS = {
-    "model": "name the models in design(models=)",
-    "messages": "give the prompts to design(prompts=), and a system message as system=",
-    "extra_headers": "pass them as headers=",
-    "extra_body": "pass its fields as keywords, as in **extra_body",
-    "extra_query": "put the query in base_url",
-    "stream": "answers are read whole",
-    "n": "only one answer to a call is kept; ask for more with design(reps=)",
-}
+STREAMED = (
+    "the server streamed its reply, though it was not asked to, and the stream is kept "
+    "in meta. Pass stream=False, or turn streaming off on the server"
+)
 
 
-class ChatCompletions(ModelBackend):
+class HttpBackend(Service):
+    factory: str  # The public function that makes it.
+
     def __init__(
         self,
         endpoint: Endpoint,
         system: str | None,
         fields: dict[str, Any],
         timeout: float,
+        prices: Prices,
     ) -> None:
         if not is_number(timeout) or timeout <= 0:
             raise ValueError(
@@ -48,137 +43,129 @@ class ChatCompletions(ModelBackend):
             )
         if not isinstance(system, str | None):
             raise TypeError(f"system={show(system)} won't work: give text, or None.")
-        self._endpoint, self._system, self._timeout = endpoint, system or None, timeout
-        self._fields = _checked(fields)
-        self._request_meta = _request_meta(self._fields) | {"timeout_s": timeout}
-        self._transport = Transport(endpoint, timeout)
-        self._throttles: dict[str, Throttle] = {}
-        self._ollama = Ollama(endpoint)
+        throttles = Throttles(timeout, endpoint.shown, is_local=endpoint.is_local)
+        super().__init__(throttles, prices, endpoint.secrets)
+        self.endpoint = endpoint
+        self.transport = Transport(endpoint.url, endpoint.headers, timeout)
+        self.system = system or None
+        self.fields = checked_fields(fields)
+        self._timeout = timeout
+        others = {"deployment": endpoint.deployment, "system": self.system}
+        self._record = as_record(self.fields | others)
 
     def __repr__(self) -> str:
-        return f"backend_openai_compatible({self._endpoint.secrets.from_reply(self._endpoint.shown)!r})"
+        return f"{self.factory}({self.secrets.from_reply(self.endpoint.shown)!r})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ChatCompletions, (
-            self._endpoint,
-            self._system,
-            self._fields,
-            self._timeout,
-        )
+    @abstractmethod
+    def body(self, request: Request) -> dict[str, Any]:
+        """The JSON of a call, live or in a batch."""
 
-    def settings(self, model_id: str) -> dict[str, Any]:
-        return {
-            **self._fields,
-            "deployment": self._endpoint.deployment,
-            "system": self._system,
-        }
+    @abstractmethod
+    def read_answer(self, reply: dict[str, Any], headers: Mapping[str, str]) -> Reply:
+        """The JSON of a reply whose status is good, live or from a batch."""
 
-    def prepare(self, models: Mapping[str, str]) -> Mapping[str, Flow]:
-        self._ollama.run_starts()
-        most = most_connections() // len(models)
-        throttles = {
-            model: Throttle(self._timeout, self._ollama, most)
-            for model in models.values()
-        }
-        self._throttles.update(throttles)
-        return {model_id: throttles[model] for model_id, model in models.items()}
+    def headers(self, request: Request) -> dict[str, str]:
+        """Those that a call needs beside the endpoint's."""
+        return {}
 
-    def __call__(
-        self, prompt: str, model: str, row: Mapping[str, Any]
-    ) -> dict[str, Any]:
-        messages = [{"role": "user", "content": prompt}]
-        if system := system_of(row) or self._system:
-            messages.insert(0, {"role": "system", "content": system})
-        body = json.dumps(
-            {"model": model, "messages": messages, **self._fields}
-        ).encode()
-        throttle = self._throttles.get(model) or self._throttles.setdefault(
-            model, Throttle(self._timeout, self._ollama)
-        )
-        secrets = self._endpoint.secrets
-        attempt = ATTEMPT.get(None) or Attempt(Stop())  # A call outside a run has none.
+    def build(self, request: Request) -> tuple[bytes, dict[str, str]]:
+        return json.dumps(self.body(request)).encode(), self.headers(request)
+
+    def send(self, payload: tuple[bytes, dict[str, str]]) -> Response:
+        return self.transport.request("POST", self.endpoint.url, *payload)
+
+    def read(self, received: Response) -> Reply:
+        status, headers, data = received
+        # A byte that is not UTF-8 becomes a surrogate, which the run keeps in meta.
+        text = data.decode("utf-8-sig", "surrogateescape")
         try:
-            text, meta = throttle.call(lambda: self._send(body), attempt)
-            return {
-                "text": secrets.from_reply(text),
-                "meta": secrets.from_reply(meta) | self._request_meta,
-            }
-        except Failure as failed:
-            message = secrets.from_error(failed.message)[:MAX_MESSAGE] + self._advice(
-                failed, model
-            )
-            meta = secrets.from_reply(failed.meta) | self._request_meta
-        raise CallFailed(
-            message, meta
-        )  # Out here, it has no link to the failure, which may hold a key.
+            decoded = first_object(json.loads(text, strict=False))
+        except (ValueError, RecursionError):
+            decoded = None
+        if not 200 <= status < 300:
+            error = decoded.get("error") if decoded else None
+            return Reply(failure=read_refusal(status, headers, error, text))
+        if decoded is None:
+            return _not_json(status, text.strip())
+        return self.read_answer(decoded, headers)
 
-    def _send(self, body: bytes) -> tuple[str | None, dict[str, Any]]:
-        meta: dict[str, Any] = {}
-        try:
-            text, meta = replies.read(*self._transport.post(body))
-        finally:
-            self._ollama.saw(meta.get("system_fingerprint"))
-        return text, meta
+    def read_error(self, error: Exception) -> Reply:
+        if isinstance(error, TransportError):
+            return Reply(failure=error.failure)
+        return super().read_error(error)
 
-    def _advice(self, failed: Failure, model: str) -> str:
-        if failed.status in (401, 403) and not self._endpoint.has_key:
-            advice = (
-                "No key was sent: pass api_key=. OPENAI_API_KEY goes only to OpenAI, the host in "
-                "OPENAI_BASE_URL or this machine"
-            )
-        elif failed.status == 401:
-            advice = "Check the key in api_key= or OPENAI_API_KEY"
-        elif failed.status == 402:
-            advice = "The account is out of credit; waiting won't help"
-        elif (
-            failed.status in (400, 422)
-            and "temperature" in failed.message
-            and "temperature" in self._fields
+    def check(self, requests: list[Request]) -> None:
+        for request in requests:
+            refuse_placeholders(self.system, request.row)
+            if request.settings:
+                checked_fields(request.fields({}))
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        return self._record
+
+    def size(self, request: Request) -> Size:
+        return size_of(request.messages(self.system), request.fields(self.fields))
+
+    def provider_url(self, request: Request) -> str | None:
+        return None if self.endpoint.is_local else self.endpoint.shown
+
+    def request_facts(self, request: Request) -> dict[str, Any]:
+        fields = request.fields(self.fields)
+        routing = first_object(fields.get("provider"))
+        facts = {
+            "provider_order": routing.get("order"),
+            "quantizations": routing.get("quantizations"),
+            "allow_fallbacks": routing.get("allow_fallbacks"),
+            "seed": fields.get("seed"),
+            "temperature": fields.get("temperature"),
+            "reasoning_effort": fields.get("reasoning_effort"),
+            "timeout_s": self._timeout,
+        }
+        return {name: value for name, value in facts.items() if value is not None}
+
+    def advice(self, request: Request, reply: Reply) -> str | None:
+        assert reply.failure
+        status = reply.failure.status or 0
+        about_temperature = "temperature" in reply.failure.message
+        if advice := self.key_advice(status):
+            return advice
+        if status == 402:
+            return "The account is out of credit; waiting won't help"
+        if (
+            status in (400, 422)
+            and about_temperature
+            and "temperature" in request.fields(self.fields)
         ):
-            advice = "Pass temperature=None to leave it out"
-        elif failed.status == 404:
-            advice = f"Check the model name {model!r}, and base_url, which usually ends in /v1"
-        elif failed.status and failed.status < 400 and "usage" not in failed.meta:
-            advice = "Check base_url, which usually ends in /v1"
-        elif failed.wait_s:
-            advice = f"The server asks for a wait of {math.ceil(failed.wait_s)} s"
-        else:
-            return ""
-        return f" ({advice}.)"
-
-
-def _checked(fields: dict[str, Any]) -> dict[str, Any]:
-    """A copy of `fields` that is plain JSON."""
-    for name, instead in NOT_FIELDS.items():
-        if fields.get(name) and (name, fields[name]) != ("n", 1):
-            raise ValueError(f"{name}= won't work here: {instead}.")
-    if "temperature" in fields:
-        number("temperature", fields["temperature"])
-    if "max_tokens" in fields:
-        whole_number(
-            "max_tokens", fields["max_tokens"], least=-1
-        )  # Local servers take -1 for no limit.
-    copied = {}
-    for name, value in fields.items():
-        try:
-            copied[name] = json.loads(
-                json.dumps(value, allow_nan=False, default=lambda array: array.tolist())
+            return "Pass temperature=None to leave it out"
+        if status == 404:
+            return (
+                f"Check the model name {request.model!r}, and base_url, which usually "
+                "ends in /v1"
             )
-        except (AttributeError, TypeError, ValueError):
-            raise TypeError(
-                f"{name}={show(value)} can't be sent: give a value that JSON can hold."
-            ) from None
-    return copied
+        if 0 < status < 400 and "usage" not in reply.meta:
+            return "Check base_url, which usually ends in /v1"
+        if reply.failure.wait_s:
+            return f"The server asks for a wait of {math.ceil(reply.failure.wait_s)} s"
+        return None
+
+    def key_advice(self, status: int | None) -> str | None:
+        api = self.endpoint.api
+        if status in (401, 403) and not self.endpoint.has_key:
+            return (
+                f"No key was sent: pass api_key=. {api.key_variable} goes only to "
+                f"{api.provider}, the host in {api.url_variable} or this machine"
+            )
+        if status == 401:
+            return f"Check the key in api_key= or {api.key_variable}"
+        return None
 
 
-def _request_meta(fields: dict[str, Any]) -> dict[str, Any]:
-    provider = fields["provider"] if isinstance(fields.get("provider"), dict) else {}
-    meta = {
-        "provider_order": provider.get("order"),
-        **{name: provider.get(name) for name in ("quantizations", "allow_fallbacks")},
-        **{
-            name: fields.get(name)
-            for name in ("seed", "temperature", "reasoning_effort")
-        },
-    }
-    return {name: value for name, value in meta.items() if value is not None}
+def _not_json(status: int, text: str) -> Reply:
+    if text.startswith(("data:", "event:", ":")):
+        failure = Failure(f"HTTP {status}: {STREAMED}", maybe_billed=True)
+        return Reply(meta={"returned": text}, failure=failure)
+    if text[:1] in ("", "{"):
+        message = f"HTTP {status}: the reply's JSON is incomplete: {text}"
+        return Reply(failure=Failure(message, failures.ONCE, maybe_billed=True))
+    message = f"HTTP {status}: the reply is not JSON: {text}"
+    return Reply(failure=Failure(message, status=status))

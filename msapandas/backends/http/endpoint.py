@@ -1,83 +1,126 @@
 """Where requests go, and which credentials go with them."""
 
 import base64
-import ipaddress
 import os
 import re
 from collections.abc import Mapping
-from urllib.parse import parse_qsl, unquote
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlencode
 
 import requests
 from requests.structures import CaseInsensitiveDict
 from urllib3.util import Url, parse_url
 
+from msapandas.backends.addresses import is_loopback
 from msapandas.backends.secrets import Secrets
 
 CREDENTIAL = re.compile(
-    r"(?i)(auth|authorization|key|token|secret|cookie|password|sig|signature|code)(\b|_)"
+    r"(?i)(auth|authorization|key|token|secret|cookie|password|sig|signature|code)"
+    r"(\b|_)"
 )
+
+
+class Api(NamedTuple):
+    """What differs between the providers' addresses and keys."""
+
+    provider: str
+    host: str
+    path: str  # Of a call, after `base_url`.
+    key_variable: str
+    url_variable: str
 
 
 class Endpoint:
     def __init__(
-        self, base_url: str, api_key: str | None, headers: Mapping[str, str] | None
+        self,
+        api: Api,
+        base_url: str,
+        api_key: str | None,
+        headers: Mapping[str, str] | None,
     ) -> None:
         base = _parse(base_url)
         if base.scheme not in ("http", "https") or not base.host:
             # The value is not shown: a key given in the wrong place would be.
             raise ValueError(
-                "base_url won't work: give an address such as 'http://localhost:11434/v1'."
+                "base_url won't work: give an address such as "
+                "'http://localhost:11434/v1'."
             )
-        path = (base.path or "").rstrip("/").removesuffix(
-            "/chat/completions"
-        ) + "/chat/completions"
-        self.url = base._replace(auth=None, path=path, fragment=None).url
+        root = (base.path or "").rstrip("/").removesuffix(api.path)
+        self.api = api
+        self.base = base._replace(auth=None, path=root, fragment=None)
+        self.url = self.url_of(root + api.path)
         self.shown = self.url.partition("?")[0]
-        self.is_local = _is_loopback(base.host)
-        deployment = re.search("/openai/deployments/([^/]+)", path)
-        self.deployment = deployment and deployment[1]
+        self.is_local = is_loopback(base.host)
+        deployment = re.search("/openai/deployments/([^/]+)", root)
+        self.deployment = deployment[1] if deployment else None
 
-        given = CaseInsensitiveDict(
-            {
-                name: _header(f"headers[{name!r}]", v)
-                for name, v in (headers or {}).items()
-            }
-        )
-        if not all(re.fullmatch(r"[\w.-]+", str(name), re.ASCII) for name in given):
+        self.headers = self._with_credentials(_checked(headers), base, api_key)
+        self.has_key = any(map(CREDENTIAL.search, self.headers))
+        self.secrets = Secrets(_private_values(self.headers, base))
+
+    def url_of(self, path: str, **parameters: object) -> str:
+        """The address of `path` on this host, with the query that `base_url` has."""
+        query = "&".join(filter(None, [self.base.query, urlencode(parameters)]))
+        return self.base._replace(path=path, query=query or None).url
+
+    def _with_credentials(
+        self, headers: CaseInsensitiveDict[str], base: Url, api_key: str | None
+    ) -> dict[str, str]:
+        if base.auth:
+            login = base64.b64encode(unquote(base.auth).encode()).decode()
+            headers.setdefault("Authorization", f"Basic {login}")
+        has_own = "Authorization" in headers or "api-key" in headers
+        key = ""
+        if api_key is not None:
+            key = _header_value("api_key", api_key)
+        elif not has_own and _is_trusted(self.api, base):
+            variable = self.api.key_variable
+            key = _header_value(variable, os.environ.get(variable, ""))
+        if key and self.deployment:
+            headers.setdefault("api-key", key)
+        elif key:
+            headers.setdefault("Authorization", f"Bearer {key}")
+        return dict(headers)
+
+
+def proxy_for(url: str) -> str | None:
+    """The proxy that the environment names for `url`."""
+    proxy = requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
+    return proxy if not proxy or "//" in proxy else f"http://{proxy}"
+
+
+def _checked(given: Mapping[str, str] | None) -> CaseInsensitiveDict[str]:
+    headers: CaseInsensitiveDict[str] = CaseInsensitiveDict()
+    for name, value in (given or {}).items():
+        if not re.fullmatch(r"[\w.-]+", str(name), re.ASCII):
             raise ValueError(
                 "headers won't work: a name may have only letters, digits and hyphens."
             )
-        if base.auth:
-            given.setdefault(
-                "Authorization",
-                "Basic " + base64.b64encode(unquote(base.auth).encode()).decode(),
-            )
-        ambient = os.environ.get("OPENAI_API_KEY", "")
-        if api_key is not None:
-            key = _header("api_key", api_key)
-        elif "Authorization" in given or "api-key" in given or not _trusted(base):
-            key = ""
-        else:
-            key = _header("OPENAI_API_KEY", ambient)
-        if key and self.deployment:
-            given.setdefault("api-key", key)
-        elif key:
-            given.setdefault("Authorization", f"Bearer {key}")
-        self.has_key = any(map(CREDENTIAL.search, given))
-        given.setdefault("Content-Type", "application/json")
-        given.setdefault("User-Agent", "msapandas")
-        given.pop("Content-Length", None)
-        self.headers = dict(given)
+        headers[str(name)] = _header_value(f"headers[{name!r}]", value)
+    headers.setdefault("Content-Type", "application/json")
+    headers.setdefault("User-Agent", "msapandas")
+    headers.pop("Content-Length", None)
+    return headers
 
-        pairs = [*given.items(), *parse_qsl(base.query or "")]
-        private = [
-            value.split()[-1]
-            for name, value in pairs
-            if CREDENTIAL.search(name) and value.strip()
-        ]
-        self.secrets = Secrets(
-            [key, ambient.strip(), unquote(base.auth or "").partition(":")[2], *private]
+
+def _header_value(name: str, value: object) -> str:
+    """`value` without the line break that a pasted key often has."""
+    if not isinstance(value, str) or not re.fullmatch(r"[\t -~]*", value.strip()):
+        raise ValueError(
+            f"{name} won't work: give one line of plain ASCII text. "
+            "(The value is not shown.)"
         )
+    return value.strip()
+
+
+def _private_values(headers: dict[str, str], base: Url) -> list[str]:
+    pairs = [*headers.items(), *parse_qsl(base.query or "")]
+    private = [
+        value for name, value in pairs if CREDENTIAL.search(name) and value.strip()
+    ]
+    password = unquote(base.auth or "").partition(":")[2]
+    # The last word leaves out a scheme, such as Bearer.
+    return [password, *(value.split()[-1] for value in private)]
 
 
 def _parse(url: object) -> Url:
@@ -87,34 +130,12 @@ def _parse(url: object) -> Url:
         return Url()
 
 
-def _header(name: str, value: object) -> str:
-    """`value` without the line break that a pasted key often has. Errors must not quote it."""
-    if not isinstance(value, str) or not re.fullmatch(r"[\t -~]*", value.strip()):
-        raise ValueError(
-            f"{name} won't work: give one line of plain ASCII text. (The value is not shown.)"
-        )
-    return value.strip()
-
-
-def _trusted(url: Url) -> bool:
-    """Whether the key in OPENAI_API_KEY is meant for `url`."""
-    if _is_loopback(url.host):
-        # Plain HTTP through a proxy shows the key to the proxy, and reaches the proxy's loopback, not ours.
-        proxy = requests.utils.select_proxy(
-            url.url, requests.utils.get_environ_proxies(url.url)
-        )
-        return not proxy or _is_loopback(
-            _parse(proxy if "//" in proxy else f"//{proxy}").host
-        )
-    is_openai = url.scheme == "https" and f".{url.host}".endswith(".api.openai.com")
-    return is_openai or url.host == _parse(os.environ.get("OPENAI_BASE_URL")).host
-
-
-def _is_loopback(host: str | None) -> bool:
-    try:
-        return (
-            host == "localhost"
-            or ipaddress.ip_address((host or "").strip("[]")).is_loopback
-        )
-    except ValueError:
-        return False
+def _is_trusted(api: Api, url: Url) -> bool:
+    """Whether the key in the environment is meant for `url`."""
+    if is_loopback(url.host):
+        # Plain HTTP through a proxy shows the key to the proxy, and reaches the proxy's
+        # loopback, not ours.
+        proxy = proxy_for(url.url)
+        return not proxy or is_loopback(_parse(proxy).host)
+    is_provider = url.scheme == "https" and f".{url.host}".endswith(f".{api.host}")
+    return is_provider or url.host == _parse(os.environ.get(api.url_variable)).host

@@ -1,161 +1,180 @@
-"""One POST, bounded in time and size.
+"""HTTP requests to one host, bounded in time and size.
 
-`Session.post` spends most of its time preparing the same request again. Here requests resolves proxies and
-certificates once and lends the connections of its pool, each request is a single write, and `http.client`
-reads the reply. That also leaves out `.netrc` and redirects, which can send a key to the wrong place.
+`Session.request` spends most of its time preparing the same request again. Here proxies
+and certificates are resolved once, and requests go through urllib3's pool. That also
+leaves out `.netrc` and redirects, which can send a key to the wrong place.
 """
 
 import http.client
-import io
 import os
-import socket
 import ssl
-import time
 import weakref
-import zlib
-from contextlib import suppress
-from email.message import Message
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import requests
-from urllib3.exceptions import HTTPError
-from urllib3.util import parse_url
+import urllib3
+from urllib3 import exceptions
+from urllib3.util import create_urllib3_context, parse_url
 
-from msapandas.backends.http import failure
-from msapandas.backends.http.endpoint import Endpoint
-from msapandas.backends.http.failure import Failure
+from msapandas.backends import failures
+from msapandas.backends.failures import Failure
+from msapandas.backends.http.endpoint import proxy_for
+from msapandas.backends.http.responses import read_whole_replies
 
 MAX_REPLY_BYTES = 64 * 2**20
+PIECE_BYTES = 2**20
 MAX_IDLE_CONNECTIONS = 1024
-FIRST_CONNECT_S, CONNECT_S = (
-    4,
-    20,
-)  # A wrong address may never answer, and should be reported soon.
+# A wrong address may never answer, and should be reported soon.
+FIRST_CONNECT_S = 4
+CONNECT_S = 20
+CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
 
-def most_connections() -> int:
-    """Each is an open file, of which macOS allows only 256, and the store needs some too."""
-    files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
-    return files * 3 // 4 if files > 0 else MAX_IDLE_CONNECTIONS
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]  # Whose names match in any case.
+    data: bytes
+
+
+class TransportError(Exception):
+    """No whole response came."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
 
 
 class Transport:
-    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
-        self._where, self._timeout = endpoint.shown, timeout
+    def __init__(self, url: str, headers: Mapping[str, str], timeout: float) -> None:
+        self._url = url
+        self._headers = headers
+        self._timeout = timeout
+        self._shown = url.partition("?")[0]
         self._reached = False
-        request = requests.Request("POST", endpoint.url).prepare()
-        with requests.Session() as session:
-            settings = session.merge_environment_settings(
-                endpoint.url, {}, None, None, None
-            )
-        verify, proxies = settings["verify"], settings["proxies"]
-        adapter: Any = requests.adapters.HTTPAdapter(pool_maxsize=MAX_IDLE_CONNECTIONS)
-        self._pool = adapter.get_connection_with_tls_context(request, verify, proxies)
-        adapter.cert_verify(self._pool, endpoint.url, verify, None)
+        proxy = proxy_for(url)
+        self._pool = _connection_pool(url, proxy)
+        self._via = " through the proxy" if proxy else ""
+        # A plain HTTP proxy is told the whole address; anything else only the path.
+        self._forwarded = bool(self._pool.proxy) and url.startswith("http:")
         weakref.finalize(self, self._pool.close)
 
-        url = parse_url(str(request.url))
-        self._tunnels = bool(self._pool.proxy) and url.scheme == "https"
-        headers = requests.structures.CaseInsensitiveDict(
-            {"Host": url.netloc, "Accept-Encoding": "identity"}
-        )
-        headers.update(
-            endpoint.headers | ({} if self._tunnels else self._pool.proxy_headers)
-        )
-        lines = [f"POST {adapter.request_url(request, proxies)} HTTP/1.1"]
-        lines += [f"{name}: {value}" for name, value in headers.items()]
-        self._head = "\r\n".join([*lines, "Content-Length: "]).encode()
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transport, (self._url, self._headers, self._timeout)
 
-    def post(self, body: bytes) -> tuple[int, Message, bytes]:
-        """The reply's status, headers and body."""
-        deadline = time.monotonic() + self._timeout
-        connection, reusable = self._pool._get_conn(), False
+    def request(
+        self,
+        method: str,
+        url: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Response:
+        """`url` must be on this transport's host. `headers` add to its own."""
+        with self.open(method, url, body, headers) as response:
+            return Response(response.status, response.headers, read_limited(response))
+
+    @contextmanager
+    def open(
+        self,
+        method: str,
+        url: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Iterator[urllib3.BaseHTTPResponse]:
+        """A response whose body is yet to be read."""
+        connect_s = CONNECT_S if self._reached else FIRST_CONNECT_S
         try:
-            if connection.is_closed:
-                self._connect(connection)
-            reply, data = self._exchange(_Timed(connection.sock, deadline), body)
-            reusable = reply.isclosed() and not reply.will_close
-            if (
-                reply.headers.get("Content-Encoding") == "gzip"
-            ):  # Some gateways send it unasked.
-                data = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(
-                    data, MAX_REPLY_BYTES + 1
-                )
-        except TimeoutError:
-            message = f"timed out: no whole reply from {self._where} within timeout={self._timeout:g} seconds"
-            raise Failure(message, failure.ONCE, timed_out=True) from None
-        except (OSError, ValueError, http.client.HTTPException, zlib.error) as error:
-            raise Failure(
-                f"the connection to {self._where} broke ({error!r})", failure.TRANSIENT
-            ) from None
-        finally:
-            if not reusable:
-                connection.close()
-            self._pool._put_conn(connection)
-        if len(data) > MAX_REPLY_BYTES:
-            raise Failure(
-                f"the reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB",
-                failure.NEVER,
+            response = self._pool.urlopen(
+                method,
+                url if self._forwarded else "/" + url.split("/", 3)[3],
+                body,
+                {**self._headers, **(headers or {})},
+                retries=False,
+                redirect=False,
+                assert_same_host=False,
+                timeout=urllib3.Timeout(total=self._timeout, connect=connect_s),
+                preload_content=False,
             )
-        return reply.status, reply.headers, data
+            self._reached = True
+            try:
+                yield response
+            finally:
+                # A connection that was read to the end is back in the pool already.
+                # Any other must go, or the next call would read the rest.
+                response.close()
+                response.release_conn()
+        except (exceptions.HTTPError, http.client.HTTPException) as error:
+            raise TransportError(self._failure(error)) from None
 
-    def _connect(self, connection: Any) -> None:
-        connection.timeout = min(
-            self._timeout, CONNECT_S if self._reached else FIRST_CONNECT_S
+    def _failure(self, error: Exception) -> Failure:
+        unsent = exceptions.ConnectTimeoutError | exceptions.ProxyError
+        is_tls = isinstance(error, exceptions.SSLError) and not self._reached
+        if is_tls or isinstance(error, unsent):
+            return self._unconnected(error, is_tls)
+        if isinstance(error, exceptions.TimeoutError):
+            message = (
+                f"timed out: no whole reply from {self._shown} within "
+                f"timeout={self._timeout:g} seconds"
+            )
+            return Failure(message, failures.ONCE, timed_out=True, maybe_billed=True)
+        message = f"the connection to {self._shown} broke ({error!r})"
+        return Failure(message, failures.TRANSIENT, maybe_billed=True)
+
+    def _unconnected(self, error: Exception, is_tls: bool) -> Failure:
+        cause = error.__cause__ or error
+        message = f"could not connect to {self._shown}{self._via} ({cause}). "
+        if is_tls:
+            message += (
+                "Does it speak https? A private certificate must be named in "
+                "REQUESTS_CA_BUNDLE or SSL_CERT_FILE."
+            )
+            return Failure(message, failures.ONCE)
+        message += "Is the server running, and is base_url right?"
+        return Failure(
+            message, failures.TRANSIENT if self._reached else failures.UNREACHABLE
         )
-        try:
-            if self._tunnels:
-                self._pool._prepare_proxy(connection)
-            else:
-                connection.connect()
-        except (OSError, ValueError, HTTPError, http.client.HTTPException) as error:
-            via = " through the proxy" if self._pool.proxy else ""
-            message = f"could not connect to {self._where}{via} ({error.__cause__ or error}). "
-            if isinstance(error, ssl.SSLError | ValueError) and not self._reached:
-                advice = "Does it speak https? A private certificate must be named in REQUESTS_CA_BUNDLE."
-                raise Failure(message + advice, failure.ONCE) from None
-            retry = failure.TRANSIENT if self._reached else failure.UNREACHABLE
-            raise Failure(
-                message + "Is the server running, and is base_url right?", retry
-            ) from None
-        self._reached = True
-
-    def _exchange(
-        self, timed: Any, body: bytes
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        with suppress(
-            BrokenPipeError, ConnectionResetError
-        ):  # A refusal may have come before the end.
-            timed.ready().sendall(b"%s%d\r\n\r\n%s" % (self._head, len(body), body))
-        reply = http.client.HTTPResponse(timed)
-        reply.begin()
-        data = reply.read(MAX_REPLY_BYTES + 1)
-        if reply.length and len(data) <= MAX_REPLY_BYTES:
-            raise http.client.IncompleteRead(data, reply.length)
-        return reply, data
 
 
-class _Timed(io.RawIOBase):
-    """A socket with one deadline for all reads together, so that a dripping reply ends too."""
+def read_limited(response: urllib3.BaseHTTPResponse) -> bytes:
+    pieces = []
+    size = 0
+    for piece in response.stream(PIECE_BYTES):
+        pieces.append(piece)
+        size += len(piece)
+        if size > MAX_REPLY_BYTES:
+            message = (
+                f"the reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB"
+            )
+            raise TransportError(Failure(message, maybe_billed=True))
+    return b"".join(pieces)
 
-    def __init__(self, sock: socket.socket, deadline: float) -> None:
-        self._socket, self._deadline = sock, deadline
 
-    def ready(self) -> socket.socket:
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise TimeoutError
-        if (
-            not 0 <= (self._socket.gettimeout() or 0) - left < 0.05
-        ):  # Setting it costs a system call.
-            self._socket.settimeout(left + 0.01)
-        return self._socket
+def _connection_pool(url: str, proxy: str | None) -> urllib3.HTTPConnectionPool:
+    adapter: Any = requests.adapters.HTTPAdapter(pool_maxsize=MAX_IDLE_CONNECTIONS)
+    manager = adapter.proxy_manager_for(proxy) if proxy else adapter.poolmanager
+    options = (
+        {"ssl_context": _tls_context()} if parse_url(url).scheme == "https" else {}
+    )
+    pool: urllib3.HTTPConnectionPool = manager.connection_from_url(url, options)
+    read_whole_replies(pool)
+    return pool
 
-    def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self)
 
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self.ready().recv_into(buffer)
+def _tls_context() -> ssl.SSLContext:
+    """One for all connections, as loading the authorities is slow."""
+    named = [name for name in CA_VARIABLES if os.environ.get(name)]
+    path = os.environ[named[0]] if named else requests.utils.DEFAULT_CA_BUNDLE_PATH
+    context = create_urllib3_context()
+    try:
+        if Path(path).is_dir():
+            context.load_verify_locations(capath=path)
+        else:
+            context.load_verify_locations(cafile=path)
+    except OSError as error:
+        source = named[0] if named else "certifi"
+        raise ValueError(
+            f"{source} names '{path}', which holds no certificates ({error})."
+        ) from None
+    return context

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from msapandas.arguments import is_number
-from msapandas.schema.columns import KEY, TEXT
+from msapandas.schema.columns import TEXT
 from msapandas.schema.groups import group_codes
 from msapandas.schema.meta import fields
 from msapandas.schema.meta.endings import is_cut_off
-from msapandas.schema.meta.usage import AMOUNTS, read_usage
+from msapandas.schema.meta.usage import AMOUNTS, Usage, read_usage
 from msapandas.schema.text import is_missing, storable, to_json
 
 CHUNK = 10_000  # Rows whose text is held as Python strings at a time.
@@ -42,6 +42,7 @@ def _text(value: object) -> str | None:
 FACTS = {
     "cut_off": Fact("finish_reason", is_cut_off, bool),
     "mock": Fact("mock", lambda value: value is True, bool),
+    "new_parser": Fact(fields.NEW_PARSER, lambda value: value is True, bool),
     "snapshot": Fact("model_snapshot", _text, TEXT),
     "parser_error": Fact(fields.PARSER_ERROR, _text, TEXT),
     "template": Fact(fields.TEMPLATE, _text, TEXT),
@@ -63,35 +64,37 @@ def read_facts(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     return pd.DataFrame(columns, index=frame.index)
 
 
-def read_amounts(frame: pd.DataFrame, *, billed: bool = False) -> pd.DataFrame:
+def read_amounts(
+    frame: pd.DataFrame,
+    *,
+    billed: bool = False,
+    unconfirmed: bool = False,
+    cached: bool = False,
+) -> pd.DataFrame:
     """Each row's tokens and `cost`, NaN where unknown, with the frame's index.
 
     With `billed`, the call's earlier attempts are added, so that the sum is the bill.
+    `unconfirmed` adds the most that attempts whose replies were lost may have cost.
+    `cached` adds the column `cache_read_tokens`.
     """
-    names = ["usage", "cost"]
-    if billed:
-        names.append(fields.RETRIED)
-    if billed and not _has_earlier_rows(frame):
-        names.append(fields.REPLACED)
-    usage, cost, *earlier = _read_fields(frame, names)
+    others = [fields.RETRIED] if billed else []
+    if unconfirmed:
+        others.append(fields.UNCONFIRMED)
+    usage, cost, *earlier = _read_fields(frame, ["usage", "cost", *others])
 
     amounts = _amounts(usage)
     costs = np.array([value if is_number(value) else np.nan for value in cost.values])
     amounts["cost"] = amounts["cost"].fillna(pd.Series(costs[cost.codes]))
     for attempts in earlier:
         amounts = amounts.add(_amounts(attempts), fill_value=0)
-    return amounts.set_axis(frame.index)
+    names = [*AMOUNTS, "cache_read_tokens"] if cached else AMOUNTS
+    return amounts[names].set_axis(frame.index)
 
 
 def _amounts(usage: Field) -> pd.DataFrame:
     distinct = pd.DataFrame(map(read_usage, usage.values), dtype=float)
-    distinct = distinct.reindex(columns=AMOUNTS)
+    distinct = distinct.reindex(columns=Usage._fields)
     return distinct.take(usage.codes).reset_index(drop=True)
-
-
-def _has_earlier_rows(frame: pd.DataFrame) -> bool:
-    """Whether the frame is a history, in which each attempt has a row of its own."""
-    return set(KEY) <= set(frame.columns) and bool(frame.duplicated(KEY).any())
 
 
 def _read_fields(frame: pd.DataFrame, names: list[str]) -> list[Field]:

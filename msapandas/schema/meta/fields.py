@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from msapandas.schema.meta.usage import read_usage
 from msapandas.schema.text import to_json
 
 PARSER_ERROR = "parser_error"
@@ -13,10 +14,12 @@ SETTINGS = "msa_settings"
 TEMPLATE = "msa_template"
 # For each label as it was shown, first position first: its label in rotation 0.
 ROTATION = "msa_rotation"
-# The usage of billed attempts that were asked again: of those that have no row, and of
-# the call's earlier rows.
+# The usage of the call's other attempts, where they have no row beside this one.
 RETRIED = "msa_retried"
-REPLACED = "msa_replaced"
+# The most that attempts whose replies never came may have cost. A budget counts it.
+UNCONFIRMED = "msa_unconfirmed"
+# Marks an answer that another parser read than the one that read the store's earlier rows.
+NEW_PARSER = "msa_new_parser"
 
 
 def encode(fields: Mapping[Any, Any]) -> str | None:
@@ -41,3 +44,10 @@ def with_parser_error(text: object, problem: str | None) -> str | None:
     if problem:
         fields[PARSER_ERROR] = problem
     return encode(fields)
+
+
+def with_other_attempts(text: object, amounts: dict[Any, Any]) -> str | None:
+    """One row's `meta`, with `amounts` added to the usage of its other attempts."""
+    fields = decode(text)
+    total = read_usage(fields.get(RETRIED)).plus(read_usage(amounts))
+    return encode(fields | {RETRIED: total.as_fields()})

@@ -1,0 +1,169 @@
+"""One call through a fresh copy of a chatlas `Chat`."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from chatlas import AssistantTurn, Chat, UserTurn
+
+from msapandas.arguments import show, some
+from msapandas.backends.addresses import is_loopback
+from msapandas.backends.chatlas import private
+from msapandas.backends.chatlas.turns import read_exception, read_turn
+from msapandas.backends.limits.throttle import Throttles
+from msapandas.backends.prices import Prices
+from msapandas.backends.reply import Reply
+from msapandas.backends.request import Request, Size, refuse_placeholders, size_of
+from msapandas.backends.secrets import Secrets
+from msapandas.backends.service import Service
+from msapandas.backends.settings import CHAT_SEED, as_record
+from msapandas.backends.stop import Stop
+from msapandas.schema.ids import id_among
+
+ANY_MODEL = ""  # The key of a Chat that was given alone. No model_id is empty.
+TIMEOUT_S = 600  # That of the providers' clients.
+# Request fields that chatlas knows by another name.
+PARAMETERS = {"logprobs": "log_probs", "stop": "stop_sequences"}
+
+
+class Chatlas(Service):
+    def __init__(self, chats: Mapping[str, Chat[Any, Any]], prices: Prices) -> None:
+        self._chats = {model_id: _own_copy(chat) for model_id, chat in chats.items()}
+        self._only_model: str | None = (
+            None  # The one that a lone Chat has answered for.
+        )
+        providers = [chat.provider for chat in chats.values()]
+        url = private.base_url(providers[0])
+        super().__init__(
+            Throttles(TIMEOUT_S, url, is_local=_is_local(url)),
+            prices,
+            Secrets(key for provider in providers for key in private.keys(provider)),
+        )
+
+    def __repr__(self) -> str:
+        models = some(chat.provider.model for chat in self._chats.values())
+        return f"backend_chatlas({models})"
+
+    def check(self, requests: list[Request]) -> None:
+        models = [self._only_model, *(request.model for request in requests)]
+        models = list(dict.fromkeys(filter(None, models)))
+        if ANY_MODEL in self._chats and len(models) > 1:
+            raise ValueError(
+                f"chats is one Chat, which can't answer for both {models[0]!r} and "
+                f"{models[1]!r}. Give a mapping from each model_id to its own Chat."
+            )
+        for request in requests:
+            chat = self._chat(request)
+            refuse_placeholders(chat.system_prompt, request.row)
+            supported = chat.provider.supported_model_params()
+            for name in request.settings:
+                if PARAMETERS.get(name, name) not in supported:
+                    raise ValueError(
+                        f"backend_chatlas can't send the setting {name!r} to "
+                        f"{chat.provider.name}. It can send "
+                        f"{some(sorted(supported), 20)}. Use backend_openai_compatible, "
+                        "or give each level a model_id and a Chat of its own."
+                    )
+
+    def ask(self, request: Request, stop: Stop) -> Reply:
+        self._only_model = request.model
+        return super().ask(request, stop)
+
+    def build(self, request: Request) -> tuple[Chat[Any, Any], str]:
+        chat = copy.deepcopy(self._chat(request))
+        chat.provider = copy.copy(chat.provider)
+        *earlier, last = request.messages(chat.system_prompt)
+        if earlier and earlier[0]["role"] == "system":
+            chat.system_prompt = earlier.pop(0)["content"]
+        kinds = {"user": UserTurn, "assistant": AssistantTurn}
+        chat.set_turns([kinds[turn["role"]](turn["content"]) for turn in earlier])
+        _apply_settings(chat, request.settings)
+        return chat, last["content"]
+
+    def send(self, payload: tuple[Chat[Any, Any], str]) -> Any:
+        prepared, prompt = payload
+        chat = copy.deepcopy(prepared)
+        chat.provider = copy.copy(prepared.provider)
+        turns = []
+
+        def keep_turn(*args: Any, **kwargs: Any) -> Any:
+            # chatlas warns of a cut-off reply before it keeps it, so where warnings are
+            # errors the answer would be lost. It gets the turn without its ending.
+            turns.append(prepared.provider.value_turn(*args, **kwargs))
+            return turns[-1].model_copy(update={"finish_reason": None})
+
+        chat.provider.value_turn = keep_turn  # type: ignore[method-assign]
+        chat.chat(prompt, echo="none", stream=False)
+        return turns[-1]
+
+    def read(self, received: Any) -> Reply:
+        return read_turn(received)
+
+    def read_error(self, error: Exception) -> Reply:
+        return Reply(failure=read_exception(error))
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        chat = self._chat(request)
+        own = {
+            "chat_model": chat.provider.model,
+            "system": chat.system_prompt,
+            CHAT_SEED: str(private.seed(chat.provider)),
+        }
+        return as_record(_request_fields(chat) | own)
+
+    def size(self, request: Request) -> Size:
+        chat = self._chat(request)
+        own = {"max_tokens": private.token_limit(chat.provider)} | _request_fields(chat)
+        return size_of(request.messages(chat.system_prompt), request.fields(own))
+
+    def priced_as(self, request: Request) -> str:
+        return str(self._chat(request).provider.model)
+
+    def provider_url(self, request: Request) -> str | None:
+        url = private.base_url(self._chat(request).provider)
+        return None if _is_local(url) else url
+
+    def _chat(self, request: Request) -> Chat[Any, Any]:
+        key = id_among(request.model_id, self._chats) or ANY_MODEL
+        if key not in self._chats:
+            raise ValueError(
+                f"chats has no Chat for model_id {show(request.model_id)}; it has "
+                f"{some(self._chats)}. Add one."
+            )
+        return self._chats[key]
+
+
+def _own_copy(chat: Chat[Any, Any]) -> Chat[Any, Any]:
+    chat = copy.deepcopy(chat)
+    chat.set_turns([])
+    chat.provider = copy.copy(chat.provider)  # A deep copy of a Chat shares it.
+    private.stop_retrying(chat.provider)
+    return chat
+
+
+def _request_fields(chat: Chat[Any, Any]) -> dict[str, Any]:
+    return private.model_params(chat) | dict(chat.kwargs_chat or {})
+
+
+def _apply_settings(chat: Chat[Any, Any], settings: dict[str, Any]) -> None:
+    """Make a design's settings override all three places where a Chat has its own."""
+    if not settings:
+        return
+    parameters: Any = {
+        PARAMETERS.get(name, name): value for name, value in settings.items()
+    }
+    chat.set_model_params(**parameters)
+    if "seed" in settings:
+        private.drop_seed(chat.provider)
+    own = dict(chat.kwargs_chat or {})
+    for name, value in chat.provider.translate_model_params(parameters).items():
+        if isinstance(value, dict) and name in own:  # Google's are all inside `config`.
+            own[name] = dict(own[name]) | value
+        else:
+            own.pop(name, None)
+    chat.kwargs_chat = own
+
+
+def _is_local(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname)

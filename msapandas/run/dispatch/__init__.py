@@ -1,0 +1,1 @@
+"""Getting the pending calls made: live, on an executor, or in batches."""

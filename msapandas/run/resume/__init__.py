@@ -1,0 +1,1 @@
+"""What is already held, what is pending, and whether the study has changed."""

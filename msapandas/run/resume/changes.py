@@ -1,0 +1,120 @@
+"""Refusing to add to a study whose answers were given to other questions."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from msapandas.backends.settings import MESSAGES, settings_record
+from msapandas.run.calls import calls_at
+from msapandas.run.frame import prompt_hashes
+from msapandas.run.models import Backends
+from msapandas.run.resume.differences import Made, differences, mixed_study
+from msapandas.run.resume.plan import Plan
+from msapandas.schema.columns import CELL, EARLIER_TURNS, KEY, REQUEST_SETTINGS
+from msapandas.schema.groups import Ints, combine, first_places, group_codes
+from msapandas.schema.meta.facts import read_facts
+from msapandas.schema.tables import Mask, answered, keep, match, where
+
+
+class Answers(NamedTuple):
+    """Answers, and for each a row of the frame that says how it would be asked now."""
+
+    table: pd.DataFrame  # With the facts of their meta.
+    same_cell: Ints  # One of the same item, prompt and model, or -1.
+    same_model: Ints  # That one, or else any of the same model.
+
+
+def check_same_study(plan: Plan, backends: Backends) -> None:
+    """Raise if an answer in the frame or the store would now be asked for another way."""
+    for answers in binding_answers(plan):
+        _check_models(plan, answers)
+        _check_prompts(plan, answers)
+        _check_settings(plan, answers, backends)
+
+
+def binding_answers(plan: Plan) -> list[Answers]:
+    """The store's, and those that only the frame has. Error rows bind nothing."""
+    found = []
+    if len(plan.stored):
+        same_cell = np.full(len(plan.stored), -1)
+        in_store = np.flatnonzero(plan.place_in_store >= 0)
+        same_cell[plan.place_in_store[in_store]] = in_store
+        same_cell = _or_else(same_cell, plan, CELL)
+        same_model = _or_else(same_cell, plan, ["model_id"])
+        found.append(_answers(plan.stored, plan.stored_facts, same_cell, same_model))
+    if plan.only_in_frame.any():
+        own = np.flatnonzero(plan.only_in_frame)
+        table = keep(plan.calls, plan.only_in_frame)
+        facts = read_facts(table, "settings", "mock", "template")
+        found.append(_answers(table, facts, own, own))
+    return found
+
+
+def _or_else(places: Ints, plan: Plan, names: list[str]) -> Ints:
+    absent = places < 0
+    places = places.copy()
+    places[absent] = match(keep(plan.stored[names], absent), plan.calls, names)
+    return places
+
+
+def _answers(
+    table: pd.DataFrame, facts: pd.DataFrame, same_cell: Ints, same_model: Ints
+) -> Answers:
+    binding = answered(table) & where(table["prompt_hash"].notna())
+    described = pd.concat([table[[*KEY, "model", "prompt_hash"]], facts], axis=1)
+    return Answers(keep(described, binding), same_cell[binding], same_model[binding])
+
+
+def _check_models(plan: Plan, answers: Answers) -> None:
+    then = answers.table["model"]
+    now = plan.calls["model"].array.take(answers.same_model, allow_fill=True)
+    if (changed := where(then != now)).any():
+        first = int(changed.argmax())
+        what = f"the model (it was '{then[first]}', and is now '{now[first]}')"
+        raise mixed_study(answers.table, changed, what)
+
+
+def _check_prompts(plan: Plan, answers: Answers) -> None:
+    known = answers.same_cell >= 0
+    then = keep(answers.table[["prompt_hash"]], known)["prompt_hash"]
+    changed = known.copy()
+    changed[known] = where(then != prompt_hashes(plan.frame, answers.same_cell[known]))
+    if changed.any():
+        what = (
+            "the prompt text (its template, the item's text, or which item has this id)"
+        )
+        raise mixed_study(answers.table, changed, what)
+
+
+def _check_settings(plan: Plan, answers: Answers, backends: Backends) -> None:
+    # Rows that were made alike, and would be asked alike, are compared once.
+    deciding = plan.frame.columns.intersection(
+        ["model_id", "system", EARLIER_TURNS, REQUEST_SETTINGS]
+    )
+    cases = combine(
+        group_codes(answers.table, ["settings", "mock"]),
+        group_codes(plan.frame, deciding)[answers.same_model],
+        np.sign(answers.same_cell + 1) + np.sign(answers.same_model + 1),
+    )
+    examples = first_places(cases)
+    examples = examples[answers.same_model[examples] >= 0]
+    calls = calls_at(plan, answers.same_model[examples])
+    rows = answers.table[["settings", "mock"]].take(examples).to_numpy()
+    for example, call, (settings, mock) in zip(examples, calls, rows, strict=True):
+        if backend := backends.get(call.request.model_id):
+            then = Made.from_facts(settings, mock)
+            now = Made(settings_record(backend, call.request), backend.simulated)
+            unknown = () if answers.same_cell[example] >= 0 else item_messages(plan)
+            if what := differences(then, now, ignored=unknown):
+                changed: Mask = cases == cases[example]
+                raise mixed_study(answers.table, changed, what)
+
+
+def item_messages(plan: Plan) -> tuple[str, ...]:
+    """The messages that can't be compared for an item that the frame lacks."""
+    return (
+        MESSAGES
+        if "system" in plan.frame or EARLIER_TURNS in plan.frame
+        else ("turns",)
+    )

@@ -1,0 +1,59 @@
+"""Refusing a parser whose picks could not be traced to a rotated design's options."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from msapandas.arguments import some
+from msapandas.schema.columns import SHOWN_LABELS
+from msapandas.schema.ids import as_id
+from msapandas.schema.meta.fields import decode
+from msapandas.values import Parser, Parsers
+
+
+def check_rotated_labels(frame: pd.DataFrame, parsers: Parsers) -> None:
+    """A pick that is not spelled as in rotate= stays as it is, and names a position.
+
+    Labels that have nothing to do with the options, such as scores, are fine.
+    """
+    if SHOWN_LABELS not in frame:
+        return
+    pairs = frame[["prompt_id", SHOWN_LABELS]].dropna().drop_duplicates().to_numpy()
+    names = {parsers.name_for(as_id(name)): rotation for name, rotation in pairs}
+    for name, rotation in names.items():
+        labels = list(decode(rotation))
+        for levels in _choices(parsers.of(name)):
+            if all(_is_near_miss(label, levels) for label in labels):
+                raise ValueError(
+                    f"rotate= has the labels {some(labels)}, but the parser's are "
+                    f"{some(levels)}, so its picks could not be traced to the options. "
+                    "Use the same labels in both, and in a field make them words."
+                )
+
+
+def _choices(parser: Parser) -> list[list[Any]]:
+    """The labels of a built-in parser, or of each of its fields."""
+    try:
+        wrapped = parser.response_format  # type: ignore[attr-defined]
+    except (AttributeError, ValueError):
+        return []
+    fields = wrapped["json_schema"]["schema"]["properties"]
+    choices = []
+    for schema in fields.values():
+        options = schema.get("anyOf", [schema])
+        choices.append(
+            [level for option in options for level in option.get("enum", [])]
+        )
+    if list(fields) == ["answer"]:  # A single value is traced whatever its type.
+        return [list(map(as_id, choices[0]))]
+    return choices
+
+
+def _is_near_miss(label: str, levels: list[Any]) -> bool:
+    if label.casefold() in [
+        level.casefold() for level in levels if isinstance(level, str)
+    ]:
+        return False
+    as_word = re.compile(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])", re.IGNORECASE)
+    return any(as_word.search(str(level)) for level in levels)
