@@ -10,8 +10,15 @@ from msapandas.parsers.prose import words
 ABSENT = object()  # Unlike None, which is a field that is null or disputed.
 
 _SUPERSEDING = re.compile(rf"\b(?:final|answer|verdict|{words.CORRECTING})")
+_NEXT_ITEM = re.compile(words.NEXT_ITEM, re.MULTILINE)
 _RETHINKING = re.compile(rf"\b{words.CORRECTING}")
-_SUPPOSED = re.compile(rf"(?:{words.SUPPOSING})[^.!?\n]*+\s*+(?:```\w*+\s*+)?\[?$")
+_SUPPOSING = (
+    r"\b(?:if|unless|otherwise)\b[^.!?\n]*\b(?:would(?! like)|could|might)\b"
+    r"|\b(?:alternative(?:ly)?|another answer)\b"
+    r"|(?:^|[.!?\n])\W{0,4}"
+    r"(?:(?:for )?example|(?:the )?(?:expected|required) (?:format|schema))\b"
+)
+_SUPPOSED = re.compile(rf"(?:{_SUPPOSING})[^.!?\n]*+\s*+(?:```\w*+\s*+)?\[?$")
 
 
 def parse_json_field(field: str) -> "JsonFieldParser":
@@ -85,7 +92,7 @@ def find_field(reply: objects.Reply, field: str) -> Any:
         if is_supposed(before):  # It competes, but cannot win.
             if answer is not ABSENT and not _same(value, answer):
                 answer = None
-        elif answer is ABSENT or _SUPERSEDING.search(before.lower()):
+        elif answer is ABSENT or _supersedes(before.lower()):
             answer = value
         elif not _same(value, answer):
             answer = None
@@ -105,6 +112,10 @@ def is_settled(text: object) -> bool:
     if not reply.spans:
         return False
     return not _RETHINKING.search(reply.text[reply.spans[-1].end :].lower())
+
+
+def _supersedes(before: str) -> bool:
+    return bool(_SUPERSEDING.search(before)) and not _NEXT_ITEM.search(before)
 
 
 def _same(left: Any, right: Any) -> bool:

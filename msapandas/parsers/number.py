@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from msapandas.parsers.prose.reader import Reader
+    from msapandas.parsers.reader import Reader
 
 
 def parse_number(*, decimal: str = ".") -> "Reader":
@@ -16,8 +16,9 @@ def parse_number(*, decimal: str = ".") -> "Reader":
 
     Returns
     -------
-    A function from a reply to an ``int`` if the number is whole, else a ``float``; or to ``None`` for a
-    range, a bound, an expression or rival numbers. Units are dropped, not converted.
+    A function from a reply to an ``int`` if the number is whole, else a ``float``; or
+    to ``None`` for a range, a bound, an expression or rival numbers. Units are dropped,
+    not converted. Its `response_format` asks a server for replies that it can read.
 
     Examples
     --------
@@ -31,14 +32,11 @@ def parse_number(*, decimal: str = ".") -> "Reader":
     """
     # Imported here, so that `import msapandas` compiles none of their patterns.
     from msapandas.parsers.prose.numerals import Numerals
-    from msapandas.parsers.prose.reader import Reader
+    from msapandas.parsers.reader import Reader
 
     if decimal not in (".", ","):
         raise ValueError(
             f"decimal must be '.' (1,234.5) or ',' (1.234,5); got {decimal!r}."
         )
-    return Reader(
-        Numerals(decimal),
-        "parse_number()" if decimal == "." else "parse_number(decimal=',')",
-        {"type": "number"},
-    )
+    description = "parse_number()" if decimal == "." else "parse_number(decimal=',')"
+    return Reader(Numerals(decimal), description, {"type": "number"})

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from msapandas.parsers.reasoning import drop_reasoning
 
+MOST_MEMBERS = 100  # That are taken from a damaged object.
+
 _START = re.compile(r'\{\s*+"')
 # A string, a run of braces, or a sign that the object was abandoned: a code fence, or
 # prose at the margin.
@@ -90,9 +92,14 @@ def _closing_members(text: str) -> list[Span]:
         return []
     lines = text[:end].rstrip().split("\n")
     members: list[str] = []
-    while lines and _is_member(lines[-1]):
+    while lines and len(members) < MOST_MEMBERS and _is_member(lines[-1]):
         members.append(lines.pop().rstrip(", \r"))
-    value = _decode("{" + ",".join(members) + "}")
+    value = _decode("{" + ",".join(members) + "}") or {}
+    damaged = "\n".join(lines)
+    for member in members:
+        key = member.partition(":")[0].strip()
+        if damaged.count(f"{key}:") > damaged.count(member.strip()):
+            return []  # The key had another value too.
     opening = _START.search(text)
     start = opening.start() if opening else 0
     return [Span(start, end + 2, value)] if value and start < end else []

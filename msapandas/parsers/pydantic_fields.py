@@ -1,6 +1,7 @@
 """The fields of a Pydantic model. Imported only when a user passes one."""
 
 import json
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -41,28 +42,38 @@ class ModelFields:
     def read(self, found: dict[str, Any]) -> dict[str, Any]:
         given = {self.keys[name]: value for name, value in found.items()}
         try:
-            record = self._model.model_validate_json(json.dumps(given))
-            names = list(found)  # A default is not the model's answer.
-        except pydantic.ValidationError:
-            padded = dict.fromkeys(self.keys.values()) | given
-            record = _forgiving(self._model).model_validate_json(json.dumps(padded))
-            names = [name for name in found if getattr(record, name) is not None]
-        return {name: _dump(getattr(record, name)) for name in names}
+            values = dict(self._model.model_validate_json(json.dumps(given)))
+        except Exception:  # A validator may raise anything.
+            values = self._valid_fields(given)
+        # Only those that were found: a default is not the model's answer.
+        return {name: _dump(values[name]) for name in found if name in values}
+
+    def _valid_fields(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The fields that pass, out of a reply that fails."""
+        valid: dict[str, Any] = {}
+        with suppress(Exception):
+            _recording(self._model).model_validate_json(
+                json.dumps(given), context=valid
+            )
+        for name, field in self._model.model_fields.items():
+            if name not in valid and (field.is_required() or self.keys[name] in given):
+                return valid
+        # No field is to blame, so a check of the whole failed, and any may be wrong.
+        return {}
 
 
 @cache
-def _forgiving(model: type[pydantic.BaseModel]) -> type[pydantic.BaseModel]:
-    """`model`, with None in place of each field that fails."""
+def _recording(model: type[pydantic.BaseModel]) -> type[pydantic.BaseModel]:
+    """`model`, made to put each field that passes into the validation's context."""
 
-    def or_none(value: Any, validate: pydantic.ValidatorFunctionWrapHandler) -> Any:
-        try:
-            return validate(value)
-        except Exception:  # A validator may trip over another field's None.
-            return None
+    def record(value: Any, info: pydantic.ValidationInfo) -> Any:
+        if info.context is not None:
+            info.context[info.field_name] = value
+        return value
 
-    validator: Any = pydantic.field_validator("*", mode="wrap")(or_none)
+    validator: Any = pydantic.field_validator("*")(record)
     return pydantic.create_model(
-        model.__name__, __base__=model, __validators__={"msa_or_none": validator}
+        model.__name__, __base__=model, __validators__={"msa_record": validator}
     )
 
 

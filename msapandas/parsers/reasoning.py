@@ -2,7 +2,10 @@
 
 import re
 
-_NAME = r"(?:\w{1,9}[:|])?(?:think(?:ing|_\w{1,9})?|thoughts?|reasoning|scratchpad)"
+_NAME = (
+    r"(?:\w{1,9}[:|])?"
+    r"(?:think(?:ing|_\w{1,9})?|thoughts?|reasoning|reflection|analysis|scratchpad)"
+)
 _OPENING = (
     rf"<{_NAME}>",  # DeepSeek, Qwen, EXAONE; with a prefix, Seed and MiniMax.
     r"\[think\]",  # Magistral.
@@ -11,7 +14,7 @@ _OPENING = (
     r"<\|channel>",  # Gemma.
     r"<unused94>",  # MedGemma.
     r"◁think▷|<\|open\|>think<\|sep\|>",  # Kimi.
-    r"<\|(?:start_thinking|begin_of_thought)\|>",  # Command, OpenThinker.
+    r"<\|(?:start_thinking|begin_of_thought|think)\|>",  # Command, OpenThinker.
     r"\Ahere is my thought process:",  # Granite.
 )
 _CLOSING = (
@@ -22,8 +25,8 @@ _CLOSING = (
     r"<channel\|>",
     r"<unused95>",
     r"◁/think▷|<\|close\|>think<\|sep\|>",
-    r"<\|end_(?:thinking|of_thought)\|>",
-    r"here is my response:",
+    r"<\|(?:end_thinking|end_of_thought|/think)\|>",
+    r"(?P<plain>here is my response:)",
     r"\[begin final response\]",  # Apriel.
 )
 # The look-ahead spares most characters a trial of every mark.
@@ -31,7 +34,7 @@ _MARK = re.compile(
     rf"(?=[<\[◁ah])(?:(?P<opening>{'|'.join(_OPENING)})|{'|'.join(_CLOSING)})",
     re.IGNORECASE,
 )
-_SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>|</s>|\[END FINAL RESPONSE\]")
+_SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|\[END FINAL RESPONSE\]")
 
 
 def drop_reasoning(text: str) -> str:
@@ -40,6 +43,8 @@ def drop_reasoning(text: str) -> str:
     start = 0
     thinking = False
     for mark in _MARK.finditer(text):
+        if not thinking and mark["plain"]:
+            continue  # Without its opening, it is ordinary English.
         if not thinking and mark["opening"]:
             kept.append(text[start : mark.start()])
         elif not thinking:

@@ -35,6 +35,7 @@ _REFUSED = {
 def response_format(name: str, schema: Schema) -> dict[str, Any]:
     """The request's `response_format` for `schema`, which describes an object."""
     converter = _Converter(schema.get("$defs", {}))
+    schema = _unwrapped(schema)
     if "$ref" in schema:  # A model that holds itself.
         schema = converter.definition(schema["$ref"])
     strict = converter.convert(schema, field="", depth=1, inside=())
@@ -76,6 +77,7 @@ class _Converter:
         self, schema: Schema, field: str, depth: int, inside: tuple[str, ...]
     ) -> Schema:
         """`inside` holds the references that were followed to get here."""
+        schema = _unwrapped(schema)
         if "$ref" in schema:
             return self._follow(schema, field, depth, inside)
         _check_keywords(schema, field)
@@ -143,6 +145,14 @@ class _Converter:
             raise inexpressible(field, reason)
         options = _by_type(values, field)
         return options[0] if len(options) == 1 else {"anyOf": options}
+
+
+def _unwrapped(schema: Schema) -> Schema:
+    """Older Pydantic wraps a reference in an allOf, to put a description beside it."""
+    if len(schema.get("allOf", ())) != 1:
+        return schema
+    beside = {key: value for key, value in schema.items() if key != "allOf"}
+    return dict(schema["allOf"][0]) | beside
 
 
 def _check_keywords(schema: Schema, field: str) -> None:

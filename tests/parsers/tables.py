@@ -1,4 +1,4 @@
-"""Label sets, and a compact way to write many replies with the value that each should give."""
+"""Label sets, and a compact way to write replies with the value that each gives."""
 
 import pytest
 

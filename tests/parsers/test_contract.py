@@ -1,4 +1,4 @@
-"""What all the parsers promise: reference cases, pickling, the mock's replies and clear errors."""
+"""What all parsers promise: reference cases, pickling, the mock, and clear errors."""
 
 import json
 import pickle

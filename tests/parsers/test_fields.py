@@ -128,6 +128,27 @@ def test_a_field_that_a_model_refuses_is_null_and_the_others_stand(old, new, los
     assert msa.parse_fields(Receipt)(RECEIPT.replace(old, new)) == READ | {lost: None}
 
 
+class Stay(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(strict=True)
+
+    first: datetime.date
+    last: datetime.date
+
+    @pydantic.model_validator(mode="after")
+    def in_order(self):
+        assert self.first <= self.last
+        return self
+
+
+def test_a_check_of_the_whole_model_costs_every_field_only_if_it_fails():
+    parse = msa.parse_fields(Stay)
+    assert parse('{"first": "2024-01-02", "last": "2024-01-01"}') is None
+    assert parse('{"first": "soon", "last": "2024-01-01"}') == {
+        "first": None,
+        "last": "2024-01-01",
+    }
+
+
 def test_a_run_stores_sorted_json():
     design = pd.DataFrame({"text": ["a"]}).msa.design("{text}", "m", reps=1)
     reply = '{"total": 2.50, "coherence": "?"}'

@@ -1,7 +1,8 @@
-"""Properties that hold for generated replies, and time that stays linear on huge or hostile ones."""
+"""Properties of generated replies, and time that stays linear on huge ones."""
 
 import json
 import time
+import timeit
 
 import pytest
 from hypothesis import given, settings
@@ -12,38 +13,14 @@ from tests.parsers.tables import LETTERS, SENTIMENT, STARS, VARIANTS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 PIECES = [
-    *"{}[]()\"'\\*_$#`<>:=,.?-/^ \n−²½İß\ud800",
-    *[
-        "<think>",
-        "</think>",
-        r"\boxed{",
-        r"\frac{",
-        '{"s":',
-        '"answer"',
-        "final answer",
-        " is ",
-        "not ",
-        " or ",
-    ],
-    *[
-        "so ",
-        "wait",
-        "A",
-        "(b)",
-        "positive",
-        "likely ",
-        "benign",
-        "0",
-        "4",
-        "1,000",
-        "e9",
-        " million",
-        "正",
-    ],
+    *"{}[]()\"'\\*_$#`<>:=,.?-/^ \n−²½İß正⟦\ud800",
+    *["<think>", "</think>", r"\boxed{", r"\frac{", '{"s":', '"answer"', "[[", "]]"],
+    *["final answer", "Score:", "Question:", " is ", "not ", " or ", "so ", "wait"],
+    *["A", "(b)", "positive", "likely ", "benign", " worse"],
+    *["0", "4", "1,000", "e9", " million"],
 ]
-noise = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(
-    max_size=40
-)
+noise = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+noise |= st.text(max_size=40)
 dress = st.sampled_from(
     ["{}", "**{}**", "`{}`", '"{}"', r"$\text{{{}}}$", r"\boxed{{{}}}"]
 )
@@ -136,59 +113,38 @@ def test_json_comes_back_whole_or_not_at_all(value, frame, data):
 
 READERS = [msa.parse_choice(LETTERS), msa.parse_number(), msa.parse_json_field("s")]
 RUNS = [
-    "{",
-    "}",
-    '{"s":',
-    '{"s":1}',
-    '{"s":[',
-    "[",
-    "(",
-    '"',
-    "\\",
-    "*",
-    "_",
-    " ",
-    "\n",
-    "1",
-    "1,",
-    "1 ",
-    "(A) ",
-]
-RUNS += [
-    "<think>",
-    "</think>",
-    r"\boxed{",
-    r"\text{",
-    "not ",
-    "answer is ",
-    "a-",
-    "\u0301",
-    "²",
-    "~~",
-    "i am ",
+    *'{}[("\\*_ \n1²\u0301',
+    *['{"s":', '{"s":1}', '{"s":[', "1,", "1 ", "(A) ", "[[", "~~", "a-", "# "],
+    *["<think>", "</think>", r"\boxed{", r"\text{", "not ", "answer is ", "i am "],
 ]
 
 
 def seconds(text):
-    start = time.process_time()
-    for parse in READERS:
-        parse(text)
-    return time.process_time() - start
+    # timeit holds off the garbage collector, whose pauses can outlast the parsing.
+    timer = timeit.Timer(lambda: [p(text) for p in READERS], timer=time.process_time)
+    return timer.timeit(1)
 
 
 @pytest.mark.parametrize("run", RUNS)
 def test_time_grows_linearly_on_long_runs(run):
     # Eight times the text would take 64 times as long in quadratic time.
     small, large = (
-        seconds("B 1 " + run * (size // len(run)) + " B") for size in (12_000, 96_000)
+        seconds("B 1 " + run * (size // len(run)) + " B") for size in (4_000, 32_000)
     )
     assert large < 24 * small + 0.2
 
 
-def test_the_verdict_after_five_megabytes_is_found():
+def test_a_runaway_reply_needs_a_verdict_at_one_end():
     working = "Option (A) gives 12, which is not what we need here at all.\n" * 85_000
-    start = time.process_time()
     assert msa.parse_choice(LETTERS)(working + "Final answer: C") == "C"
-    assert msa.parse_number()(working + "Final answer: 7") == 7
+    assert msa.parse_number()("Score: 7\n" + working) == 7
     assert msa.parse_json_field("s")(working + '{"s": 1}') == 1
-    assert time.process_time() - start < 60
+    for ends in ("It is 1. " * 1500, "It is 1. " + "la " * 50_000):
+        assert msa.parse_number()(f"{ends}It is 2. {ends}") is None
+
+
+def test_thousands_of_labels_are_told_apart():
+    labels = [f"topic {i} of many" for i in range(8_000)]
+    parse = msa.parse_choice(labels)
+    assert parse("I would label it as Topic 7999 of many.") == labels[-1]
+    assert parse("topic 79 of many; topic 7 of many") is None

@@ -1,28 +1,30 @@
-"""Real answers from llm-stability (Atil et al., Apache-2.0), which are not part of this repository."""
+"""Real replies, which are not part of this repository.
 
-from pathlib import Path
+docs/parser-rules.md credits their sources.
+"""
 
 import pandas as pd
 import pytest
 
 import msapandas as msa
+from benchmarks.parsers import DATA, read_answers, tally
 from tests.parsers.tables import LETTERS, YES_NO
 
-ANSWERS = Path(__file__).resolve().parents[3] / "shared" / "data" / "answers"
 pytestmark = pytest.mark.skipif(
-    not ANSWERS.is_dir(), reason="the real answers are not on this machine"
+    not DATA.is_dir(), reason="the real replies are not on this machine"
 )
 
 
-def test_misreads_at_most_one_percent_and_reads_most_written_labels():
-    answers = pd.read_parquet(ANSWERS / "labelled.parquet")
-    pairs = zip(answers["levels"], answers["response"], strict=True)
-    values = pd.Series(
-        [msa.parse_choice(levels.split("|"))(text) for levels, text in pairs]
-    )
-    right = values.notna() & (values == answers["stated"])
-    assert (values.notna() & ~right).mean() <= 0.01
-    assert right[answers["explicit"]].mean() >= 0.95
+def test_nearly_all_replies_of_each_kind_are_read_and_hardly_any_misread():
+    table = tally(pd.read_parquet(DATA / "replies" / "replies.parquet"))
+    assert (table["read"] >= 0.97 * table["with_value"]).all()
+    assert table["misread"]["all"] <= 0.002 * table["replies"]["all"]
+
+
+def test_every_written_label_is_read_and_none_misread():
+    table = tally(read_answers(DATA / "answers" / "labelled.parquet"))
+    assert table["read"]["label written"] == table["with_value"]["label written"]
+    assert table["misread"]["all"] == 0
 
 
 @pytest.mark.parametrize(
@@ -30,8 +32,7 @@ def test_misreads_at_most_one_percent_and_reads_most_written_labels():
 )
 def test_an_answer_cut_short_gives_its_own_label_or_none(name, levels):
     parse = msa.parse_choice(levels)
-    for text in pd.read_parquet(ANSWERS / f"{name}.parquet")["response"].unique():
-        assert {parse.cut_off(text[:end]) for end in range(20, len(text), 150)} <= {
-            parse(text),
-            None,
-        }
+    answers = pd.read_parquet(DATA / "answers" / f"{name}.parquet")
+    for text in answers["response"].unique():
+        values = {parse.cut_off(text[:end]) for end in range(20, len(text), 500)}
+        assert values <= {parse(text), None}

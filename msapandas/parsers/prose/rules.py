@@ -1,274 +1,185 @@
-"""The ordered rules that pick, from a reply's mentions, the one that it commits to."""
+"""The rules that pick, from a reply's candidates, the one that it commits to."""
 
 import re
-from collections import deque
-from itertools import islice
 
-from msapandas.parsers.prose import words
-from msapandas.parsers.prose.cleaning import BOX, undress
-from msapandas.parsers.prose.context import CLOSERS, REACH, SENTENCE_END, judge
-from msapandas.parsers.prose.lead import OPENERS
-from msapandas.parsers.prose.mentions import (
-    ANSWER,
-    FINAL,
-    NAMED,
-    STATED,
-    Finder,
-    Mention,
-)
+from msapandas.parsers.prose import doubts, unfinished, words
+from msapandas.parsers.prose.candidate import Candidate, Finder, Rank
+from msapandas.parsers.prose.cleaning import undress
+from msapandas.parsers.prose.lists import doubt_lists
+from msapandas.parsers.prose.sentences import CLOSERS, is_variable, judge
+from msapandas.parsers.prose.set_forms import SetForm, find_set_forms
 
-CORRECTION = re.compile(rf"[.!?,;\n—(-] ?(?:but |no,? |oh,? )?{words.CORRECTING}")
+# Of a runaway reply, only so much at each end is read.
+EDGE_CHARACTERS = 100_000
+EDGE_CANDIDATES = 1_000
 
-_EDGE = 1000  # Of a reply with more mentions than twice this, only the first and last are judged.
-_ABSTAINING = re.compile(words.ABSTAINING)
-_SELF_DOUBT = re.compile(rf"\bi(?:'m| am| do| really)* ?(?:{words.ABSTAINING})")
-_ANNOUNCEMENT = re.compile(
-    rf"(?:answer|verdict)(?: is\b|:)|(?:classification|sentiment|score|rating):|{BOX}"
-)
-_FINAL_IN_WORDS = re.compile(
-    rf"final (?:answer|verdict)(?: is\b|:)[:\s]*+(?!{BOX}|the final)"
-)
-_WHOLE_ITEM = (
-    rf"(?:this(?: \w+)?|the (?:last |given )?(?:{'|'.join(words.WHOLE_ITEMS)}))"
-)
-# "This review is", or "Based on the text, the sentiment of this review can be described as".
-_ITS_NOUN = (
-    rf"[^.!?\n]{{0,60}}\bthe (?:overall )?(?:{'|'.join(sorted(words.NOUNS))}) of "
-)
+_NEXT_ITEM = re.compile(words.NEXT_ITEM, re.IGNORECASE | re.MULTILINE)
 _WHOLE_ITEM_IS = re.compile(
-    rf"\s*+(?:it|(?:{_ITS_NOUN})?{_WHOLE_ITEM})"
-    r"(?: is|'s| appears to be| can be \w+ed as) (?:\w+ly )?\"?"
+    rf"(?:it|this(?: \w+)?|the (?:last |given )?{words.WHOLE_ITEM})"
+    r"(?: is|'s| was| appears to be)(?: \w+ly)?"
 )
-_FULL_STOP = re.compile(r'"?(?:[.!\n]|,? because )')
-_ASIDE = re.compile(r",? including (?=[$€£\d])|(?<!\d) in (?=(?:19|20)\d\d\b)")
-_OPEN_WORDS = words.BREAKS | {
-    "and",
-    "or",
-    "to",
-    "the",
-    "a",
-    "an",
-    "of",
-    "we",
-    "i",
-    "with",
-    "that",
-}
+_ASIDE = re.compile(r",? including [$€£]?|(?<!\d) in (?=(?:19|20)\d\d\b)")
 
 
-def commitment(text: str, finder: Finder, *, cut_off: bool) -> Mention | None:
-    """Find the mention that `text`, already free of reasoning tags, commits to."""
+def commitment(text: str, finder: Finder, *, cut_off: bool) -> Candidate | None:
+    """Find what `text`, already free of marked reasoning, commits to."""
+    is_abridged = len(text) > 2 * EDGE_CHARACTERS
+    if is_abridged:
+        head = text[:EDGE_CHARACTERS].rpartition(" ")[0]
+        text = f"{head} ...\n\n... {text[-EDGE_CHARACTERS:]}"
     text = undress(text, finder.keep)
-    low = finder.prepare(text.lower())
-    matches = finder.pattern.finditer(low)
-    found = list(islice(matches, _EDGE))
-    if len(found) == _EDGE:
-        found += deque(matches, _EDGE)
-    mentions = judge(
-        [mention for match in found if (mention := finder.mention(match, text))],
-        text,
-        low,
-    )
-    live = [mention for mention in mentions if mention.stance != "rejected"]
+    winner = _decide(text, finder, cut_off)
+    if is_abridged and winner and winner.rank < Rank.NAMED:
+        return None
+
+    # A model may go on to make up the next question or item, and answer that.
+    next_item = _NEXT_ITEM.search(text)
+    own_text = text[: next_item.start()].strip() if next_item else ""
+    if not next_item or not own_text or own_text.endswith(":"):
+        return winner
+    own = _decide(own_text, finder, cut_off)
+    if not own or own.rank < Rank.NAMED:
+        # A judge quotes questions, and any explanation may quote its item.
+        trusted = [Rank.GRADE] if next_item["question"] else [Rank.GRADE, Rank.ANSWER]
+        return winner if winner and winner.rank in trusted else None
+    agree = winner and winner.value == own.value
+    return own if agree or next_item["question"] else None
+
+
+def _decide(text: str, finder: Finder, cut_off: bool) -> Candidate | None:
+    low = text.lower()
+    candidates = finder.find(text)
+    is_abridged = len(candidates) > 2 * EDGE_CANDIDATES
+    if is_abridged:
+        del candidates[EDGE_CANDIDATES:-EDGE_CANDIDATES]
+    for candidate in candidates:
+        judge(candidate, low, finder)
+    doubt_lists(candidates, low)
+    candidates = [c for c in candidates if not is_variable(c)]
+    live = [c for c in candidates if c.stance != "rejected"]
     if not live:
         return None
-    _rank_by_place(live, low)
-    winner = _strongest(live, low)
-    if winner is None or _is_withdrawn(winner, mentions, low):
+
+    forms = find_set_forms(low, candidates)
+    if any(form.content for form in forms):
+        winner = _from_set_forms(forms, low)
+    else:
+        winner = _from_prose(live, empty_forms=forms, low=low)
+    if not winner or winner.stance != "affirmed":
         return None
-    if (
-        len(found) == 2 * _EDGE and winner.rank < NAMED
-    ):  # A rival may be among those not judged.
+    if is_abridged and winner.rank < Rank.NAMED:
         return None
-    if (cut_off or _breaks_off(text, mentions[-1])) and not _was_settled(
-        winner, live[0], low
-    ):
+    if doubts.is_withdrawn(winner, candidates, low):
         return None
-    return None if cut_off and finder.may_continue(winner, low) else winner
+    stopped_early = cut_off or unfinished.breaks_off(text, candidates[-1])
+    if stopped_early and not unfinished.was_settled(winner, live[0], low):
+        return None
+    return None if cut_off and finder.may_continue(winner, text) else winner
 
 
-def _rank_by_place(live: list[Mention], low: str) -> None:
-    """Rank as named a candidate that opens or closes the reply."""
-    first, last = live[0], live[-1]
-    if first.rank < NAMED and _is_opening(first, live, low):
-        first.rank = NAMED
-    if last.rank < NAMED and last.stance == "affirmed" and _is_closing(last, live, low):
-        last.rank = NAMED
-
-
-def _is_opening(first: Mention, live: list[Mention], low: str) -> bool:
-    """Recognise "Yes, ..." and "This review is neutral." at the very start."""
-    if first.heads_line:
-        return (
-            _opens(first, low)
-            and _is_heading(first, low)
-            and not _is_on_tour(first, live, low)
-        )
-    if first.form != "word" or first.stance != "affirmed":
-        return False
-    verdict = _WHOLE_ITEM_IS.fullmatch(low, 0, first.start) and _FULL_STOP.match(
-        low, first.end
-    )
-    return bool(verdict) and not any(m.link and m.value != first.value for m in live)
-
-
-def _is_closing(last: Mention, live: list[Mention], low: str) -> bool:
-    """Recognise a last line of its own, or "So ... 7" or "... is (B)" in the last paragraph."""
-    rest = low[last.end :].rstrip(CLOSERS + ".!\n")
-    if last.heads_line and not rest and not last.link:
-        return not _is_on_tour(last, live, low)
-    if (
-        not (last.concluding or (last.form == "option" and last.link))
-        or last.contrasted
-        or "\n\n" in rest
-    ):
-        return False
-    near = (
-        m for m in live if m.start >= last.sentence and m.concluding == last.concluding
-    )
-    return all(
-        m.value == last.value or m.rank < last.rank or m.contrasted for m in near
-    )
-
-
-def _is_on_tour(mention: Mention, live: list[Mention], low: str) -> bool:
-    """Say whether `mention` is one stop on a tour of the options. An answer is in the tour a second time."""
-    others = [m.value for m in live if m is not mention and _is_heading(m, low)]
-    return bool(others) and mention.value not in others
-
-
-def _is_heading(mention: Mention, low: str) -> bool:
-    if not mention.heads_line:
-        return low.startswith(":", mention.end)
-    return mention.ends_clause or (
-        mention.form == "option" and mention.start - mention.sentence < 5
-    )
-
-
-def _opens(mention: Mention, low: str) -> bool:
-    return not low[: mention.sentence].strip(OPENERS)
-
-
-def _strongest(live: list[Mention], low: str) -> Mention | None:
-    """Give the last mention of the highest rank, if it is affirmed and has no rival."""
-    rank = max([mention.rank for mention in live])
-    top = [mention for mention in live if mention.rank == rank]
-    if rank < NAMED:
-        aside = (
-            rank
-            and len(live) > 1
-            and live[-2] is top[-1]
-            and _ASIDE.match(low, top[-1].end)
-        )
-        last = top[-1] if aside and aside.end() == live[-1].start else live[-1]
-        if any(mention.value != last.value for mention in top):
+def _from_set_forms(forms: list[SetForm], low: str) -> Candidate | None:
+    """The last set form that holds a candidate outranks the prose."""
+    last, winner = [(form, form.content) for form in forms if form.content][-1]
+    for form in forms:
+        rival = form.content
+        if last.overrules(form):
+            continue
+        if rival is None:  # "Final answer: unknown"
+            if form.start > winner.end and (form.finality or form.cue == last.cue):
+                return None
+        elif rival.value != winner.value and not doubts.is_corrected(
+            rival, winner, low
+        ):
             return None
-        return next(
-            (m for m in top if m.stance == "affirmed" and not _is_in_passing(m, low)),
-            None,
-        )
+    winner.rank = Rank.GRADE if last.is_grade else Rank.SET_FORM
+    return winner
+
+
+def _from_prose(
+    live: list[Candidate], empty_forms: list[SetForm], low: str
+) -> Candidate | None:
+    """The last candidate of the highest rank wins, if that rank agrees with itself."""
+    first, last = live[0], live[-1]
+    is_opening = _is_opening(first, live)
+    if _is_closing(last, live, low) and not doubts.is_refusal(low):
+        last.rank = max(last.rank, Rank.NAMED)
+    if is_opening:
+        first.rank = max(first.rank, Rank.NAMED)
+    rank = max(candidate.rank for candidate in live)
+    top = [candidate for candidate in live if candidate.rank == rank]
+    if rank < Rank.NAMED:
+        return None if empty_forms else _from_mentions(top, last, low)
+
     winner = top[-1]
-    rivals = [m for m in top if m.value != winner.value and m.stance == "affirmed"]
-    supersedes = rank >= ANSWER and winner.concluding
-    if rivals and not (
-        supersedes or CORRECTION.search(low, rivals[-1].end, winner.start)
-    ):
+    # "Score: N/A" closes the matter. An option may yet be followed by its text, boxed.
+    is_closed = empty_forms and empty_forms[-1].start > winner.start
+    if is_closed and winner.form != "option" and not (is_opening and winner is first):
         return None
-    return winner if winner.stance == "affirmed" else None
+    rivals = [c for c in top if c.value != winner.value and c.stance == "affirmed"]
+    supersedes = rank == Rank.ANSWER and winner.is_concluding
+    if rivals and not supersedes and not doubts.is_corrected(rivals[-1], winner, low):
+        return None
+    return winner
 
 
-def _is_in_passing(mention: Mention, low: str) -> bool:
-    """Say whether a "but" follows it; or, of a letter, whether it heads a line or the reply moves on."""
-    if mention.form in ("word", "number") or mention.contrasted:
-        return mention.contrasted
-    return (mention.heads_line and not mention.link) or "\n" in low[
-        mention.end :
-    ].rstrip()
+def _from_mentions(top: list[Candidate], last: Candidate, low: str) -> Candidate | None:
+    """With nothing announced, all must agree with the last, bar one aside."""
+    aside = _ASIDE.match(low, top[-1].end)  # "It is $90, including $8 tax"
+    if top[-1].rank and aside and aside.end() >= last.start:
+        last = top[-1]
+    if any(candidate.value != last.value for candidate in top):
+        return None
+    firm = (c for c in top if c.stance == "affirmed" and not _is_in_passing(c, low))
+    return next(firm, None)
 
 
-def _is_withdrawn(winner: Mention, mentions: list[Mention], low: str) -> bool:
-    """Say whether the reply denies the winner, corrects itself, abstains, or announces something else."""
-    if winner.rank <= STATED:
-        if any(m.stance == "rejected" and m.value == winner.value for m in mentions):
-            return True
-        abstentions = _ABSTAINING.finditer(
-            low, max(0, low.rfind("\n\n", 0, winner.sentence))
-        )
-        if any(
-            found.start() < winner.start or found.end() > winner.end
-            for found in abstentions
-        ):
-            return True
-        if _ANNOUNCEMENT.search(low, 0, winner.sentence) or _ANNOUNCEMENT.search(
-            low, winner.end
-        ):
-            return True
-    if len(low) - winner.end < 4:
-        return False
-    correction, last = CORRECTION.search(low, winner.end), mentions[-1]
-    borrowed = winner.owned and winner.rank == NAMED
-    for later in mentions:
-        if later.start > winner.start:
-            corrected = (
-                correction is not None and 0 < later.start - correction.start() < REACH
-            )
-            if later.value == winner.value:
-                if later.stance == "rejected" and (
-                    corrected or later.rank >= winner.rank
-                ):
-                    return True
-            elif (corrected and later.stance != "rejected") or (
-                borrowed and _is_verdict(later, low)
-            ):
-                return True
-    if (
-        winner.rank < ANSWER and last.link == "=" and last.value != winner.value
-    ):  # The working went on.
+def _is_in_passing(candidate: Candidate, low: str) -> bool:
+    """Whether a "but" follows it, or the reply moves on to other things."""
+    earlier, later = low[: candidate.start].strip(), low[candidate.end :].strip()
+    if candidate.is_contrasted:
         return True
-    if winner.form != "option" and _SELF_DOUBT.search(low, winner.end, winner.end + 40):
-        return winner.rank < FINAL
-    return bool(_FINAL_IN_WORDS.search(low, last.end))
+    if candidate.form in ("word", "number"):
+        return not candidate.link and "\n\n" in earlier and "\n\n" in later
+    return "\n" in later or (candidate.heads_line and not candidate.link)
 
 
-def _is_verdict(mention: Mention, low: str) -> bool:
-    """Say whether an affirmed candidate, with no unit, ends a sentence of prose."""
-    counts = mention.form == "number" and not low[mention.end - 1].isdigit()
-    is_prose = mention.link != ":" and bool(
-        _FULL_STOP.match(low, mention.end) or mention.end == len(low)
-    )
-    return mention.stance == "affirmed" and is_prose and not counts
-
-
-def _breaks_off(text: str, last: Mention) -> bool:
-    """Say whether the text visibly stops in mid-sentence."""
-    tail = text[-REACH:].rstrip()
-    if not tail or tail[-1] in ".!?)]}\"'" or not text[last.end :].strip():
+def _is_opening(first: Candidate, live: list[Candidate]) -> bool:
+    """Recognise "Yes, ..." and "This review is neutral." at the very start."""
+    if not first.in_first_sentence:
         return False
-    if tail[-1] in ",:;([{=+-\\" or tail.rsplit(None, 1)[-1] in _OPEN_WORDS:
-        return True
-    return tail[-1].isalnum() and (
-        ". " in text or bool(SENTENCE_END.search(text, last.end))
+    if first.heads_line and not first.before:
+        return _is_heading(first) and not _is_on_tour(first, live)
+    if first.form != "word" or not _WHOLE_ITEM_IS.fullmatch(first.before):
+        return False
+    if not re.match(r"$|,? ?(?:because|as) ", first.after):
+        return False
+    return not any(c.link and c.value != first.value for c in live)
+
+
+def _is_closing(last: Candidate, live: list[Candidate], low: str) -> bool:
+    """Recognise a last line of its own, "So ... 7", or "... is (B)"."""
+    rest = low[last.end :].rstrip(CLOSERS + ".!\n")
+    if last.stance != "affirmed" or last.is_contrasted or "\n\n" in rest:
+        return False
+    if last.heads_line and not last.before and not rest:
+        return not _is_on_tour(last, live)
+    if not last.is_concluding and not (last.form == "option" and last.link):
+        return False
+    sentence_start = last.start - len(last.before) - 2
+    return all(
+        c.value == last.value
+        for c in live
+        if c.start >= sentence_start and c.is_concluding == last.is_concluding
     )
 
 
-def _was_settled(winner: Mention, first: Mention, low: str) -> bool:
-    """Say whether an unfinished reply had committed to `winner` before it stopped."""
-    rest = low[winner.end :].lstrip(CLOSERS)
-    if winner.rank < FINAL and (winner.contrasted or CORRECTION.search(rest)):
-        return False
-    if rest.rstrip() in (",", "/", "-", "and", "to", ", and"):
-        return False
-    if winner.rank >= ANSWER:
-        return True
-    if first.rank < NAMED or first.value != winner.value:
-        return False
-    if not first.heads_line:  # "Sentiment: positive" is a field wherever it stands.
-        lead = low[first.sentence : first.start]
-        complete = first.ends_clause or bool(SENTENCE_END.search(low, first.end))
-        of_a_part = " of the " in lead and not _WHOLE_ITEM_IS.fullmatch(lead)
-        return ":" in lead or (_opens(first, low) and complete and not of_a_part)
-    # "Positive: ..." and "(A) ..." may be the first stop on a tour of the options.
-    line = low[first.end : first.end + REACH].partition("\n")[0].strip(CLOSERS + ".")
-    return _opens(first, low) and not (
-        line.startswith(":") or (line and low[first.start : first.end] == "a")
-    )
+def _is_on_tour(candidate: Candidate, live: list[Candidate]) -> bool:
+    """Whether it is one stop on a tour of the options. An answer is there twice."""
+    others = [c.value for c in live if c is not candidate and _is_heading(c)]
+    return bool(others) and candidate.value not in others
+
+
+def _is_heading(candidate: Candidate) -> bool:
+    if not candidate.heads_line:
+        return candidate.after.startswith(":")
+    return candidate.ends_clause or candidate.form == "option"
