@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = [
+NAMES = ["overhead", "limits", "outages", "designs", "scale", "memory", "kills", "batches", "forecasts", "parsers", "analysis", "intervals"]
     "overhead",
     "limits",
     "outages",

@@ -20,7 +20,8 @@ class Request:
     time: float
     path: str
     headers: Any
-    body: dict
+    body: Any
+    method: str = "POST"
 
     @property
     def prompt(self):
@@ -119,7 +120,13 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        size = int(self.headers.get("Content-Length", 0))
+        data = self.rfile.read(size)
+        if len(data) < size:  # The client died while sending.
+            self.close_connection = True
+            return
+        is_json = data and "json" in self.headers["Content-Type"]
+        body = json.loads(data) if is_json else data
         with server.lock:
             request = Request(
                 len(server.requests) + 1,
@@ -127,6 +134,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.path,
                 self.headers,
                 body,
+                self.command,
             )
             server.requests.append(request)
             server.in_flight += 1
@@ -143,9 +151,7 @@ class Handler(BaseHTTPRequestHandler):
                     else Reply(completion(reply) if isinstance(reply, str) else reply)
                 )
 
-    def do_GET(self):
-        request = Request(0, time.monotonic(), self.path, self.headers, {})
-        self.send(Reply(self.server.respond(request)))
+    do_GET = do_DELETE = do_POST
 
     def do_CONNECT(self):
         """As a proxy: whatever host is asked for, tunnel to the loopback port that `respond` names."""

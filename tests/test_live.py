@@ -45,3 +45,37 @@ def test_a_call_through_chatlas():
     )
     chat.provider._client.close()
     assert runs.error.isna().all() and runs.msa.summary().output_tokens[0] > 0
+
+
+def test_few_shot_turns_and_two_temperatures():
+    turns = [
+        {"role": "user", "content": "Review: Wonderful."},
+        {"role": "assistant", "content": "positive"},
+        {"role": "user", "content": "Review: Dreadful."},
+        {"role": "assistant", "content": "negative"},
+        {"role": "user", "content": "Review: {text}"},
+    ]
+    design = (
+        demo.reviews()
+        .head(2)
+        .msa.design(
+            {"few_shot": turns, "bare": "Review: {text}"},
+            MODELS[-1],
+            reps=3,
+            settings={"temperature": [0, 2]},
+        )
+    )
+    runs = design.msa.run(msa.backend_openai_compatible(URL, max_tokens=12)).msa.tidy()
+    tokens = runs.groupby("base_prompt").meta_usage_prompt_tokens.mean()
+    assert tokens["few_shot"] > tokens["bare"] + 20
+    answers = runs.groupby(["temperature", "item_id", "prompt_id"]).response.nunique()
+    assert answers[0].mean() < answers[2].mean()
+
+
+def test_a_prompt_longer_than_ollamas_window_is_an_error_row():
+    items = pd.DataFrame({"text": ["Say yes.", "Count these: " + "a, " * 9000]})
+    design = items.msa.design("{text}", MODELS[0], reps=1, order="fixed")
+    runs = design.msa.run(msa.backend_openai_compatible(URL, max_tokens=5))
+    assert (
+        runs.response.notna().tolist() == [True, False] and "num_ctx" in runs.error[1]
+    )

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from msapandas.backends.reply import Reply
 from msapandas.backends.request import Request, text_in
@@ -14,10 +15,35 @@ from msapandas.schema.meta.endings import TOKEN_LIMIT, is_cut_off
 from msapandas.schema.prompts import prompt_hash, template_of
 from msapandas.schema.tables import Attempt
 from msapandas.schema.text import storable
-from msapandas.values import Parsers
+from msapandas.values import Parsers, Reading
 
 READINGS_KEPT = 4096
 LONGEST_KEPT = 1000  # Characters. Longer answers seldom repeat.
+
+
+class Asked(NamedTuple):
+    """A call's row, as far as it is known before the reply."""
+
+    timestamp: str
+    block: int
+    position: int
+    item_id: str
+    prompt_id: str
+    model_id: str
+    rep: int
+    model: str
+    prompt_hash: str
+    notes: dict[str, Any]  # How it was made, for the `meta` of an answer.
+
+    def with_results(
+        self,
+        response: str | None = None,
+        value: str | None = None,
+        latency_s: float | None = None,
+        error: str | None = None,
+        meta: str | None = None,
+    ) -> Attempt:
+        return Attempt._make([*self[:-1], response, value, latency_s, error, meta])
 
 
 class AttemptMaker:
@@ -39,30 +65,17 @@ class AttemptMaker:
             self._read_short = lru_cache(READINGS_KEPT)(parsers.read)
 
     def make(self, request: Request, reply: Reply, started: datetime) -> Attempt:
-        row, meta = request.row, reply.meta
-        response = reply.text and storable(reply.text)
-        if response != reply.text:
-            meta[fields.ORIGINAL_RESPONSE] = reply.text
-        rotation = text_in(row, SHOWN_LABELS) or ""
-        if rotation:
-            meta[fields.ROTATION] = fields.decode(rotation)
+        return self.answered(self.asked(request, started), reply)
 
-        value = None
-        error = _error(reply)
-        if response and not error:
-            read = (
-                self._read_short
-                if len(response) <= LONGEST_KEPT
-                else self._parsers.read
-            )
-            reading = read(
-                row["prompt_id"], response, is_cut_off(reply.ending), rotation
-            )
-            value = reading.value
-            if reading.problem:
-                meta[fields.PARSER_ERROR] = reading.problem
-            self._note_how_it_was_made(request, reply)
-        return Attempt(
+    def asked(self, request: Request, started: datetime) -> Asked:
+        row = request.row
+        template = Template(row["prompt_id"], template_of(request.prompt))
+        notes = {
+            fields.SETTINGS: settings_record(self._backends[row["model_id"]], request),
+            fields.TEMPLATE: self._renamed.get(template, template.digest),
+            fields.ROTATION: fields.decode(text_in(row, SHOWN_LABELS)),
+        }
+        return Asked(
             timestamp=timestamp(started),
             block=row["block"],
             position=row["position"],
@@ -72,23 +85,42 @@ class AttemptMaker:
             rep=row["rep"],
             model=row["model"],
             prompt_hash=prompt_hash(request.prompt),
+            notes={name: note for name, note in notes.items() if note},
+        )
+
+    def answered(self, asked: Asked, reply: Reply) -> Attempt:
+        meta = reply.meta
+        response = reply.text and storable(reply.text)
+        if response != reply.text:
+            meta[fields.ORIGINAL_RESPONSE] = reply.text
+        reading = Reading()
+        error = _error(reply)
+        if response and not error:
+            reading = self._read(asked, response, is_cut_off(reply.ending))
+            meta = self._with_notes(meta, asked)
+        if reading.problem:
+            meta[fields.PARSER_ERROR] = reading.problem
+        return asked.with_results(
             response=response,
-            value=value,
+            value=reading.value,
             latency_s=None if reply.latency_s is None else round(reply.latency_s, 6),
             error=error,
             meta=fields.encode(meta),
         )
 
-    def _note_how_it_was_made(self, request: Request, reply: Reply) -> None:
-        meta = reply.meta
-        record = settings_record(self._backends[request.row["model_id"]], request)
-        if record:
-            meta[fields.SETTINGS] = fields.decode(meta.get(fields.SETTINGS)) | record
-        template = Template(request.row["prompt_id"], template_of(request.prompt))
-        if digest := self._renamed.get(template, template.digest):
-            meta[fields.TEMPLATE] = digest
+    def _read(self, asked: Asked, response: str, cut_off: bool) -> Reading:
+        read = self._read_short if len(response) <= LONGEST_KEPT else self._parsers.read
+        rotation = fields.encode(asked.notes.get(fields.ROTATION, {})) or ""
+        return read(asked.prompt_id, response, cut_off, rotation)
+
+    def _with_notes(self, meta: dict[Any, Any], asked: Asked) -> dict[Any, Any]:
+        noted = meta | asked.notes
+        # A user's function may have passed on the settings of a backend that it wraps.
+        if passed_on := fields.decode(meta.get(fields.SETTINGS)):
+            noted[fields.SETTINGS] = passed_on | noted[fields.SETTINGS]
         if self._is_new_parser:
-            meta[fields.NEW_PARSER] = True
+            noted[fields.NEW_PARSER] = True
+        return noted
 
 
 def timestamp(moment: datetime) -> str:

@@ -12,13 +12,13 @@ LONGEST_ERROR = 300
 MOST_SNAPSHOTS = 5
 
 
-def closing_line(plan: Plan, made: int, spent: float | None) -> str:
+def closing_line(plan: Plan, made: int, spent: float | None, in_jobs: int) -> str:
     """Call it once the frame is filled. `spent` is what this run was billed."""
     frame, selected = plan.frame, plan.selected
     facts = read_facts(frame, "cut_off", "mock", "snapshot")
     answers = answered(frame) & selected
     errors = frame["error"][selected].dropna()
-    resumed = (selected & plan.held).sum() - plan.held[plan.pending].sum()
+    resumed = (selected & plan.held & ~plan.wanted).sum()
     counts = {
         "made": made,
         "resumed": resumed,
@@ -32,6 +32,11 @@ def closing_line(plan: Plan, made: int, spent: float | None) -> str:
     sentences = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
     if spent is not None:
         sentences.append(f"This run spent {dollars(spent)}.")
+    if in_jobs:
+        sentences.append(
+            f"{in_jobs:,} calls are in open batch jobs: collect them with batch=True, "
+            "resume=True."
+        )
     if resumed and (simulated := facts["mock"][selected].sum()):
         sentences.append(f"The mock gave {simulated:,} of the answers.")
     sentences += _snapshot_changes(plan.calls["model_id"], facts["snapshot"])

@@ -30,8 +30,18 @@ def fill_frame(plan: Plan, made: Made) -> None:
     picks[plan.from_store] = starts[1] + plan.place_in_store[plan.from_store]
     picks[made.places] = np.arange(starts[2], starts[3])
     picks[retried.places] = np.arange(starts[3], starts[4])
+    values_are_responses = all(
+        table["value"].equals(table["response"]) for table in pool
+    )
+    if values_are_responses:
+        for table in pool:
+            del table["value"]
     for name in RESULTS:
-        write_column(plan.frame, name, _picked(_take_out(pool, name), picks))
+        if name == "value" and values_are_responses:
+            column = plan.frame["response"].copy()
+        else:
+            column = _picked(_take_out(pool, name), picks)
+        write_column(plan.frame, name, column)
 
 
 def reparse_held(plan: Plan, made_places: Ints, parsers: Parsers) -> None:
@@ -57,11 +67,13 @@ def _with_earlier_rows(plan: Plan, made: Made) -> Made:
 
 
 def _take_out(pool: list[pd.DataFrame], name: str) -> pa.Array:
+    pa.default_memory_pool().release_unused()  # Arrow keeps what was freed, unasked.
     columns = [pa.chunked_array(pa.array(table.pop(name))) for table in pool]
     pieces = [piece for column in columns for piece in column.chunks]
     return pa.chunked_array(pieces, tables.SCHEMA.field(name).type).combine_chunks()
 
 
 def _picked(column: pa.Array, picks: Ints) -> "pd.Series[Any]":
+    pa.default_memory_pool().release_unused()  # The pieces that `column` was made of.
     picked = column.take(pa.array(picks, mask=picks < 0))
     return tables.from_arrow(pa.table({"picked": picked}))["picked"]

@@ -87,11 +87,11 @@ class Recorder:
         """All that was added, which the recorder then lets go of."""
         with self._lock:  # After a second interrupt, abandoned calls may still come in.
             self._pack()
-            made = Made(
-                np.array(self._places, dtype=np.intp), tables.joined(self._packed)
-            )
+            places = np.array(self._places, dtype=np.intp)
+            attempts = tables.joined(self._packed)
             self._packed = []
-        return made
+        # A batch job may have calls that this frame lacks.
+        return Made(places[places >= 0], tables.keep(attempts, places >= 0))
 
     def _pack(self) -> None:
         # One statement, so that an interrupt can't leave the rows in both places.

@@ -52,7 +52,14 @@ def to_arrow(table: pd.DataFrame) -> pa.Table:
 
 
 def rows_to_arrow(rows: Sequence[tuple[Any, ...]]) -> pa.Table:
-    return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))
+    return sharing_text(pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA))))
+
+
+def sharing_text(table: pa.Table) -> pa.Table:
+    """With no parser the value is the response, which need not be held twice."""
+    if table["value"].equals(table["response"]):
+        return table.set_column(STORED.index("value"), "value", table["response"])
+    return table
 
 
 def from_attempts(attempts: Sequence[Attempt]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.schema.columns import KEY, NUMBERS
-from msapandas.schema.tables import SCHEMA, from_arrow, restore_missing
+from msapandas.schema.tables import SCHEMA, from_arrow, restore_missing, sharing_text
 from msapandas.stores.base import Store
 
 # As another program may save them: 1.0 for 1, and "" for missing.
@@ -17,14 +17,18 @@ PATTERNS = {
 }
 
 
+def row_number(row: int, start: int = 0) -> str:
+    return f"row {start + row + 1}"
+
+
 def conform(
     store: Store,
     table: pa.Table,
-    place: Callable[[int], str] = lambda row: f"row {row + 1}",
+    place: Callable[[int], str] = row_number,
 ) -> pd.DataFrame:
     """The stored columns of `table`. `place` names a row that is not as it should be."""
     columns = [_column(store, table[field.name], field, place) for field in SCHEMA]
-    return restore_missing(from_arrow(pa.table(columns, schema=SCHEMA)))
+    return restore_missing(from_arrow(sharing_text(pa.table(columns, schema=SCHEMA))))
 
 
 def _column(

@@ -5,9 +5,10 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,15 +20,21 @@ from msapandas.schema.columns import KEY, STORED
 from msapandas.schema.tables import Attempt, Mask
 from msapandas.stores import csv, files
 from msapandas.stores.base import Store
-from msapandas.stores.conform import conform
+from msapandas.stores.conform import conform, row_number
 
 # The blank line says that the Parquet file was made first. Without it, a journal on its
 # own may be all that a store ever was.
 JOURNAL_OPENING = csv.HEADER + b"\n"
 BATCH_BYTES = 16 * 2**20
+BATCH_ROWS = 2**17
 READER_PATIENCE_S = 3
 
 log = logging.getLogger("msapandas")
+
+
+class Part(NamedTuple):
+    attempts: pd.DataFrame
+    added: pa.Table  # Any columns that a user gave the file.
 
 
 class ParquetStore(Store):
@@ -76,12 +83,39 @@ class ParquetStore(Store):
             if file.read(4) != b"PAR1":
                 raise self.not_a_store("it is not a Parquet file")
             try:
-                parquet = pq.ParquetFile(file, page_checksum_verification=True)
+                parquet = pq.ParquetFile(
+                    file, page_checksum_verification=True, pre_buffer=False
+                )
                 self.check_columns(parquet.schema_arrow.names)
-                table = parquet.read(STORED)
+                parts = [part.attempts for part in self._parts(parquet)]
             except (pa.ArrowException, OSError) as error:
                 raise self.damaged(str(error).strip().rstrip(".")) from None
-        return conform(self, table)
+        return tables.joined(parts)
+
+    def _parts(self, parquet: Any) -> Iterator[Part]:
+        """Some megabytes at a time. The first has no rows."""
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        size = sum(group.total_byte_size for group in groups)
+        rows_at_once = min(
+            parquet.metadata.num_rows * BATCH_BYTES // (size + 1) + 1, BATCH_ROWS
+        )
+        schema = parquet.schema_arrow
+        added = [
+            name
+            for name in schema.names
+            if name not in STORED and not name.startswith("__index_level_")
+        ]
+        batches = (
+            pa.Table.from_batches([batch])
+            for batch in parquet.iter_batches(rows_at_once)
+        )
+        start = 0
+        for table in chain([schema.empty_table()], batches):
+            yield Part(
+                conform(self, table, partial(row_number, start=start)),
+                table.select(added),
+            )
+            start += len(table)
 
     def _is_new(self) -> bool:
         return not self.path.exists() or not self.path.stat().st_size
@@ -129,20 +163,10 @@ class ParquetStore(Store):
         """With any columns that a user added. The first table has no rows."""
         import pyarrow.parquet as pq
 
-        parquet = pq.ParquetFile(file)
-        added = [
-            name
-            for name in parquet.schema_arrow.names
-            if name not in STORED and not name.startswith("__index_level_")
-        ]
-        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-        size = sum(group.total_byte_size for group in groups)
-        rows_at_once = parquet.metadata.num_rows * BATCH_BYTES // (size + 1) + 1
-        batches = parquet.iter_batches(min(rows_at_once, 2**17))
-        for batch in chain([parquet.schema_arrow.empty_table()], batches):
-            table = tables.to_arrow(conform(self, pa.table(batch)))
-            for name in added:
-                table = table.append_column(name, batch[name])
+        for part in self._parts(pq.ParquetFile(file, pre_buffer=False)):
+            table = tables.to_arrow(part.attempts)
+            for name in part.added.column_names:
+                table = table.append_column(name, part.added[name])
             yield table
 
     def _new_rows(self) -> Iterator[pa.Table]:

@@ -20,7 +20,7 @@ CREATE = f"CREATE TABLE IF NOT EXISTS runs ({DECLARED})"
 INSERT = f"INSERT INTO runs ({', '.join(STORED)}) VALUES "
 VALUES = f"({', '.join('?' * len(STORED))})"
 ROWS_PER_INSERT = 64  # Old builds of SQLite take 999 parameters at most.
-ROWS_PER_FETCH = 500
+BYTES_PER_FETCH = 2**18
 # With WAL a commit reaches the OS without waiting for the disk, and readers never block
 # it. Each commit writes a whole page, so small pages are quicker.
 PRAGMAS = """
@@ -40,8 +40,10 @@ class SqliteStore(Store):
             if self.path.exists():
                 with closing(self._connect()) as database:
                     rows = self._select(database)
-                    while rows and (batch := rows.fetchmany(ROWS_PER_FETCH)):
+                    count = 1
+                    while rows and (batch := rows.fetchmany(count)):
                         parts.append(rows_to_arrow(batch))
+                        count = len(batch) * BYTES_PER_FETCH // parts[-1].nbytes + 1
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise self.not_a_store("it is not a SQLite database") from None

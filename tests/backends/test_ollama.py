@@ -42,4 +42,4 @@ def test_an_answer_to_a_part_of_the_prompt_is_an_error_row(serve, respond):
 def test_short_prompts_cost_no_further_request(serve):
     server = serve(ollama(WINDOW))
     run(design(5), msa.backend_openai_compatible(server.url))
-    assert len(server.requests) == 5
+    assert [request.method for request in server.requests].count("POST") == 5

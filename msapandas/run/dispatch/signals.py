@@ -64,7 +64,9 @@ class Signals:
             self._fatal = number
         if self._holding:
             return
-        if is_first:
+        if is_first and not self._in_flight():
+            say("\nInterrupted: putting the answers away.", sys.stderr)
+        elif is_first:
             say(
                 f"\nInterrupted: waiting for the calls in flight ({self._in_flight()}), to "
                 "keep them. Interrupt again to leave at once.",

@@ -75,7 +75,8 @@ class Budget:
         """A call that was reserved for has ended, with or without a reply."""
         with self._changed:
             if reply:
-                self.charge(request, reply)
+                self.count(reply)
+                self._learn(request, reply)
             if self._cap is not None:
                 self._reserved -= reserved
                 self._in_flight -= 1
@@ -85,15 +86,15 @@ class Budget:
         """Set money aside for a batch job, or with a negative `amount` free it."""
         self._reserved += amount
 
-    def charge(self, request: Request, reply: Reply) -> None:
+    def count(self, reply: Reply) -> None:
         cost = reply.usage.cost
         others = read_usage(reply.meta.get(fields.RETRIED)).cost
         if cost is not None or others is not None:
             self.spent_now = (self.spent_now or 0) + (cost or 0) + (others or 0)
-        if self._cap is None:
-            return
         self._unconfirmed += read_usage(reply.meta.get(fields.UNCONFIRMED)).cost or 0
-        if cost is not None:
+
+    def _learn(self, request: Request, reply: Reply) -> None:
+        if self._cap is not None and (cost := reply.usage.cost) is not None:
             model_id = request.model_id
             ceiling = self._backends[model_id].ceiling(request, batch=False) or 1
             self._overruns[model_id] = max(
@@ -137,7 +138,7 @@ class Budget:
         own = plan.calls.loc[
             plan.only_in_frame & finished(plan.calls), ["model_id", "meta"]
         ]
-        for bills in (plan.bills, own):
+        for bills in (plan.history, own):
             amounts = read_amounts(bills, billed=True)
             self._earlier += amounts["cost"].sum() + self._priced_now(
                 bills, amounts, examples

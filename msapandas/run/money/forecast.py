@@ -38,13 +38,13 @@ class Sizes(NamedTuple):
 
 
 def forecast(frame: pd.DataFrame, backend: Any, *, batch: bool) -> pd.DataFrame:
-    plan = Plan(frame, joined([]), Options(resume=True))
+    plan = Plan(frame, joined([]), joined([]), Options(resume=True))
     return _table(plan, assign_backends(backend, plan), batch)
 
 
 def cost_of_the_rest(frame: pd.DataFrame, backends: Backends, options: Options) -> str:
     """A sentence on the calls that a run has left."""
-    plan = Plan(frame, joined([]), replace(options, resume=True))
+    plan = Plan(frame, joined([]), joined([]), replace(options, resume=True))
     table = _table(plan, backends, options.batch)
     rest = table[table["pending"] > 0]
     calls = f"The {rest['pending'].sum():,} calls that are left"

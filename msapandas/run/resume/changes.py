@@ -16,6 +16,8 @@ from msapandas.schema.groups import Ints, combine, first_places, group_codes
 from msapandas.schema.meta.facts import read_facts
 from msapandas.schema.tables import Mask, answered, keep, match, where
 
+FACTS = ("settings", "mock", "template")
+
 
 class Answers(NamedTuple):
     """Answers, and for each a row of the frame that says how it would be asked now."""
@@ -34,34 +36,62 @@ def check_same_study(plan: Plan, backends: Backends) -> None:
 
 
 def binding_answers(plan: Plan) -> list[Answers]:
-    """The store's, and those that only the frame has. Error rows bind nothing."""
+    """Those of the store, of open batch jobs, and of the frame alone.
+
+    Error rows bind nothing.
+    """
     found = []
     if len(plan.stored):
-        same_cell = np.full(len(plan.stored), -1)
-        in_store = np.flatnonzero(plan.place_in_store >= 0)
-        same_cell[plan.place_in_store[in_store]] = in_store
-        same_cell = _or_else(same_cell, plan, CELL)
-        same_model = _or_else(same_cell, plan, ["model_id"])
-        found.append(_answers(plan.stored, plan.stored_facts, same_cell, same_model))
+        places = _places_in_frame(plan, plan.stored, plan.place_in_store)
+        found.append(
+            _answers(plan.stored, plan.stored_facts, answered(plan.stored), *places)
+        )
+    if len(plan.submitted):
+        table = plan.submitted
+        places = _places_in_frame(plan, table, plan.place_in_jobs)
+        found.append(
+            _answers(
+                table,
+                read_facts(table, *FACTS),
+                np.ones(len(table), dtype=bool),
+                *places,
+            )
+        )
     if plan.only_in_frame.any():
         own = np.flatnonzero(plan.only_in_frame)
         table = keep(plan.calls, plan.only_in_frame)
-        facts = read_facts(table, "settings", "mock", "template")
-        found.append(_answers(table, facts, own, own))
+        found.append(
+            _answers(table, read_facts(table, *FACTS), answered(table), own, own)
+        )
     return found
 
 
-def _or_else(places: Ints, plan: Plan, names: list[str]) -> Ints:
-    absent = places < 0
-    places = places.copy()
-    places[absent] = match(keep(plan.stored[names], absent), plan.calls, names)
-    return places
+def _places_in_frame(
+    plan: Plan, table: pd.DataFrame, places_in_table: Ints
+) -> tuple[Ints, Ints]:
+    """`same_cell` and `same_model` for each row of `table`."""
+    same_call = np.full(len(table), -1)
+    matched = np.flatnonzero(places_in_table >= 0)
+    same_call[places_in_table[matched]] = matched
+
+    def or_else(places: Ints, names: list[str]) -> Ints:
+        absent = places < 0
+        places = places.copy()
+        places[absent] = match(keep(table[names], absent), plan.calls, names)
+        return places
+
+    same_cell = or_else(same_call, CELL)
+    return same_cell, or_else(same_cell, ["model_id"])
 
 
 def _answers(
-    table: pd.DataFrame, facts: pd.DataFrame, same_cell: Ints, same_model: Ints
+    table: pd.DataFrame,
+    facts: pd.DataFrame,
+    binding: Mask,
+    same_cell: Ints,
+    same_model: Ints,
 ) -> Answers:
-    binding = answered(table) & where(table["prompt_hash"].notna())
+    binding = binding & where(table["prompt_hash"].notna())
     described = pd.concat([table[[*KEY, "model", "prompt_hash"]], facts], axis=1)
     return Answers(keep(described, binding), same_cell[binding], same_model[binding])
 

@@ -60,7 +60,7 @@ def differences(then: Made, now: Made, ignored: Container[str] = ()) -> str:
 def mixed_study(answers: pd.DataFrame, changed: Mask, what: str) -> ValueError:
     return ValueError(
         f"This would mix two studies: {what} changed since {changed.sum():,} calls were "
-        f"answered, such as {describe_call(answers, changed.argmax())}. No call was "
+        f"made, such as {describe_call(answers, changed.argmax())}. No call was "
         f"made. {WAYS_OUT}"
     )
 

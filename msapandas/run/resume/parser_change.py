@@ -14,7 +14,7 @@ SAMPLE = 1000
 
 def check_same_parser(plan: Plan, parsers: Parsers, reparse: bool | None) -> bool:
     """Gives whether the store's values are those of another parser."""
-    if not len(plan.pending):
+    if not plan.wanted.any():
         if reparse is None and plan.from_store.any():
             warn_of_two_parsers(plan.stored_facts)
         return False

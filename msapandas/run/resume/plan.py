@@ -21,15 +21,24 @@ class Plan:
     """Making one writes nothing. Each mask has an entry for each row of the frame."""
 
     def __init__(
-        self, frame: pd.DataFrame, attempts: pd.DataFrame, options: Options
+        self,
+        frame: pd.DataFrame,
+        attempts: pd.DataFrame,
+        submitted: pd.DataFrame,
+        options: Options,
     ) -> None:
+        """`attempts` are the store's, and `submitted` the calls in open batch jobs."""
         self.frame = frame
         self.calls = read_calls(frame)
         self.selected = options.selects(self.calls["block"].to_numpy())
         self.models = _model_names(self.calls, self.selected)
-        self.bills = attempts[["model_id", "meta"]]  # Of every attempt in the store.
+        self.history = attempts[[*KEY, "timestamp", "meta"]]
         self.stored = latest(attempts)
         self.place_in_store = tables.match(self.calls, self.stored, KEY)
+
+        self.submitted = tables.keep(submitted, ~self.is_stored(submitted))
+        self.place_in_jobs = tables.match(self.calls, self.submitted, KEY)
+        self.in_jobs = self.place_in_jobs >= 0
 
         self._in_frame = finished(self.calls)
         self._in_store = self.place_in_store >= 0
@@ -49,13 +58,16 @@ class Plan:
             frame, self.calls, ~self.from_store & (self.selected | options.resume)
         )
 
-        self.pending = self._in_order(
-            self.selected & (~self.held | self._to_retry(options))
-        )
+        self.wanted = self.selected & (~self.held | self._to_retry(options))
+        self.pending = self._in_order(self.wanted & ~self.in_jobs)
 
     @cached_property
     def stored_facts(self) -> pd.DataFrame:
         return read_facts(self.stored, "settings", "mock", "template", "new_parser")
+
+    def is_stored(self, attempts: pd.DataFrame) -> Mask:
+        """Which of these attempts the store had when the run began."""
+        return tables.match(attempts, self.history, [*KEY, "timestamp"]) >= 0
 
     def results_at(self, places: Ints) -> pd.DataFrame:
         """The rows that stand for these calls, which the frame or the store speaks for."""
@@ -66,13 +78,15 @@ class Plan:
         return tables.joined([ours, theirs]).take(original_order).reset_index(drop=True)
 
     def _refuse_repeats(self, options: Options) -> None:
-        repeats = self.held & self.selected
+        repeats = (self.held | self.in_jobs) & self.selected
         if not repeats.any():
             return
         first = repeats.argmax()
-        holder = (
-            "The frame" if self._in_frame[first] else f"The store '{options.store}'"
-        )
+        holder = f"The store '{options.store}'"
+        if self._in_frame[first]:
+            holder = "The frame"
+        elif self.in_jobs[first]:
+            holder = "An open batch job"
         raise ValueError(
             f"{holder} already holds {repeats.sum():,} of these calls, such as "
             f"{describe_call(self.calls, first)}. Pass resume=True to keep them and make "

@@ -6,7 +6,15 @@ import pandas as pd
 from msapandas.run.frame import prompt_hashes
 from msapandas.run.resume.plan import Plan
 from msapandas.schema.columns import CELL, KEY
-from msapandas.schema.tables import ARROW_TEXT, describe_call, keep, match, where
+from msapandas.schema.groups import Ints
+from msapandas.schema.tables import (
+    ARROW_TEXT,
+    describe_call,
+    joined,
+    keep,
+    match,
+    where,
+)
 
 NUMBER = r"^-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
 NUMBER_DATE_OR_TRUTH = r"^[-.#\d]|^[A-Z][a-z]{2}-\d|^(?i:true|false)$"
@@ -15,12 +23,17 @@ MAX_EXACT = 1e15  # Longer ids that differ can be the same float.
 
 def check_ids(plan: Plan, *, resaved: bool) -> None:
     """Raise if a stored row outside the frame looks like a call that the store lacks."""
-    unused = np.ones(len(plan.stored), dtype=bool)
-    unused[plan.place_in_store[plan.place_in_store >= 0]] = False
-    new = np.flatnonzero(plan.place_in_store < 0)
-    if not unused.any() or not len(new):
+    new = np.flatnonzero((plan.place_in_store < 0) & ~plan.in_jobs)
+    if not len(new):
         return
-    stored = keep(plan.stored[[*KEY, "prompt_hash"]], unused)
+    stored = joined(
+        [
+            _unused(plan.stored, plan.place_in_store),
+            _unused(plan.submitted, plan.place_in_jobs),
+        ]
+    )
+    if stored.empty:
+        return
     suspect = [where(stored[name].str.contains(NUMBER_DATE_OR_TRUTH)) for name in CELL]
     stored = keep(stored, np.logical_or.reduce(suspect))
     if stored.empty:
@@ -41,6 +54,12 @@ def check_ids(plan: Plan, *, resaved: bool) -> None:
             "when a spreadsheet or read_csv without dtype=str turns 007 into 7, so these "
             "calls would be paid for again. Restore the ids."
         )
+
+
+def _unused(table: pd.DataFrame, used_places: Ints) -> pd.DataFrame:
+    unused = np.ones(len(table), dtype=bool)
+    unused[used_places[used_places >= 0]] = False
+    return table.loc[unused, [*KEY, "prompt_hash"]]
 
 
 def _as_numbers(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
