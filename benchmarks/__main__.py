@@ -1,15 +1,19 @@
-"""`python -m benchmarks [name ...]` prints the figures of docs/performance.md. It uses loopback only."""
+"""`python -m benchmarks [name ...]` prints the docs' figures. It uses loopback only."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["overhead", "limits", "outages", "designs", "scale", "memory", "kills", "batches", "forecasts", "parsers", "analysis", "intervals"]
+NAMES = [
     "overhead",
     "limits",
     "outages",
+    "designs",
     "scale",
+    "memory",
     "kills",
+    "batches",
+    "forecasts",
     "parsers",
     "analysis",
     "intervals",

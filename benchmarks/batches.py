@@ -1,13 +1,13 @@
 """A large batch run, and batch runs that are killed, against imitations on loopback."""
 
 import random
-import resource
 import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.memory import peak
 from tests.batches import providers
 from tests.batches.killing import kill_and_resume
 from tests.server import Server
@@ -27,9 +27,11 @@ def large_study(kind, url, store):
     start, start_cpu = time.perf_counter(), time.process_time()
     run(calls, backend, store=store, batch=True)
     assert calls.response.count() == CALLS
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
     seconds, cpu = time.perf_counter() - start, time.process_time() - start_cpu
-    print(f"{seconds:.0f} s, of which {cpu:.0f} s its own CPU; a peak of {peak:.0f} MB")
+    print(
+        f"{seconds:.0f} s, of which {cpu:.0f} s its own CPU; a peak of "
+        f"{peak() / 1e6:.0f} MB"
+    )
 
 
 def large():

@@ -1,4 +1,4 @@
-"""One timed run of one client: `clients.py NAME URL CALLS FOLDER` prints its seconds."""
+"""`clients.py NAME URL CALLS FOLDER` prints the seconds of one client's run."""
 
 import asyncio
 import os

@@ -57,7 +57,8 @@ def main():
             axis=0,
         )
         print(
-            f"{name:28}{held:5.0%} held; typically {lower:.2f} to {upper:.2f} times the bill",
+            f"{name:28}{held:5.0%} held; typically {lower:.2f} to {upper:.2f} times "
+            "the bill",
             flush=True,
         )
 

@@ -17,7 +17,7 @@ if __name__ == "__main__":
                 again, seen = kill_and_resume(Path(folder, f"runs.{kind}"), rng, KILLS)
             repeated, phases = repeated + again, phases + seen
         print(
-            f"{kind}: {phases.total()} kills {dict(phases)}, with {IN_FLIGHT} calls in flight; "
-            f"every call stored once; {repeated} made again",
+            f"{kind}: {phases.total()} kills {dict(phases)}, with {IN_FLIGHT} calls "
+            f"in flight; every call stored once; {repeated} made again",
             flush=True,
         )

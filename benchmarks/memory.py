@@ -1,9 +1,9 @@
 """The peak memory of a run with 381 MB of answers, as a multiple of that text."""
 
 import os
-import resource
 import sys
 import tempfile
+from pathlib import Path
 
 from tests.studies import design, run, start_python
 
@@ -11,7 +11,9 @@ TEXT_BYTES = 381_000_000
 
 
 def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    """In bytes, on Linux. getrusage would give the parent's, if that was higher."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def study(store, rows):

@@ -58,12 +58,14 @@ def main():
             median(rates["AsyncOpenAI, gather"]),
         )
         print(
-            f"{calls:,} calls: median calls/s (range), times lm-deluge with cache, times AsyncOpenAI"
+            f"{calls:,} calls: median calls/s (range), times lm-deluge with cache, "
+            "times AsyncOpenAI"
         )
         for name, seen in rates.items():
             middle, spread = median(seen), f"({min(seen):,.0f}-{max(seen):,.0f})"
             print(
-                f"  {name:38}{middle:7,.0f} {spread:15}{middle / cached:5.1f}{middle / gather:5.1f}",
+                f"  {name:38}{middle:7,.0f} "
+                f"{spread:15}{middle / cached:5.1f}{middle / gather:5.1f}",
                 flush=True,
             )
 

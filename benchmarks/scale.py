@@ -1,4 +1,4 @@
-"""Seconds for each step at 100,000 and 1,000,000 rows, with prompts of 1,000 characters."""
+"""Seconds for each step at 100,000 and a million rows, with 1,000-character prompts."""
 
 import subprocess
 import sys
@@ -14,7 +14,12 @@ import pyarrow as pa
 import msapandas as msa
 
 LABELS = ["negative", "neutral", "positive"]
-IMPORT = "import pandas, time; start = time.perf_counter(); import msapandas; print(time.perf_counter() - start)"
+IMPORT = """
+import pandas, time
+start = time.perf_counter()
+import msapandas
+print(time.perf_counter() - start)
+"""
 
 
 def timed(function, *arguments, **options):

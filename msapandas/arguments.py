@@ -64,14 +64,15 @@ def number(name: str, value: Any, *, most: float = math.inf) -> float:
 def function(
     name: str, value: Any, takes: tuple[str, ...], factories: Iterable[Any]
 ) -> Callable[..., Any]:
-    """`value`, if it is a plain function of the arguments `takes`, and not one of the `factories` of such."""
+    """`value`, if it is a plain function of `takes`, and none of the `factories`."""
     wanted, label = (
         f"a function f({', '.join(takes)})",
         getattr(value, "__name__", type(value).__name__),
     )
     if any(value is factory for factory in factories):
         raise TypeError(
-            f"{name}={label} has not been called. Pass {label}(...), with its arguments."
+            f"{name}={label} has not been called. Pass {label}(...), with its "
+            "arguments."
         )
     if not callable(value):
         # Only the type is shown, as a key is easily passed in the wrong place.
@@ -81,7 +82,8 @@ def function(
     is_async = (inspect.iscoroutinefunction, inspect.isasyncgenfunction)
     if any(check(part) for check in is_async for part in (value, type(value).__call__)):
         raise TypeError(
-            f"{name}={label} is async. Give a plain {wanted[2:]}; concurrency= makes calls overlap."
+            f"{name}={label} is async. Give a plain {wanted[2:]}; concurrency= makes "
+            "calls overlap."
         )
     try:
         inspect.signature(value, follow_wrapped=False).bind(*takes)

@@ -6,7 +6,8 @@ import pandas as pd
 class RunStopped(RuntimeError):
     """A run ended early. The message says why, and how to go on.
 
-    `frame` is the frame that was being run, with every answer that arrived. Calls not made are pending.
+    `frame` is the frame that was being run, with every answer that arrived. Calls not
+    made are pending.
     """
 
     frame: pd.DataFrame

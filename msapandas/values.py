@@ -68,7 +68,7 @@ class Parsers:
 
 def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
     needed = ["response", "prompt_id"] if parsers.by_prompt else ["response"]
-    fix = "It reads answers again: run the design first, or load a store with read_runs()."
+    fix = "It reads answers again: run the design first, or use read_runs()."
     require(runs, needed, "parse", fix)
     given = runs.reindex(
         columns=["response", "prompt_id", "error", "meta", SHOWN_LABELS]
@@ -132,8 +132,8 @@ def _named(by_prompt: Any) -> dict[str, Any]:
         if len(named) == len(by_prompt):
             return named
     raise ValueError(
-        f"parse_by_prompt={show(by_prompt)} won't work: give a mapping from prompt_id to "
-        "parser, with names that are unique, non-empty strings."
+        f"parse_by_prompt={show(by_prompt)} won't work: give a mapping from prompt_id "
+        "to parser, with names that are unique, non-empty strings."
     )
 
 

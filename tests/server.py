@@ -1,4 +1,4 @@
-"""A chat-completions server on loopback, whose behaviour is a function of each request."""
+"""A server on loopback, whose behaviour is a function of each request."""
 
 import json
 import select
@@ -31,7 +31,7 @@ class Request:
 
 @dataclass
 class Reply:
-    """`body` is JSON, bytes, or an iterator of bytes, which is sent in chunks unless `chunked` is off."""
+    """`body` is JSON, bytes, or an iterator of bytes, which may go in chunks."""
 
     body: Any
     status: int = 200
@@ -89,7 +89,7 @@ def certified(host, authority_path):
 
 
 class Server(ThreadingHTTPServer):
-    """`respond(request)` gives a Reply, a JSON body, an answer's text, or None to drop the connection."""
+    """`respond(request)` gives a Reply, JSON, an answer's text, or None to hang up."""
 
     request_queue_size = 1024
     block_on_close = False
@@ -154,7 +154,7 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_DELETE = do_POST
 
     def do_CONNECT(self):
-        """As a proxy: whatever host is asked for, tunnel to the loopback port that `respond` names."""
+        """As a proxy: tunnel any host to the loopback port that `respond` names."""
         self.server.requests.append(Request(0, 0, self.path, self.headers, {}))
         with socket.create_connection(
             ("127.0.0.1", self.server.respond(None))

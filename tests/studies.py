@@ -52,7 +52,7 @@ def key_of(row):
 
 
 class Counting:
-    """A backend that notes its calls. It answers `answer(row)`, by default the row's key."""
+    """A backend that notes its calls. It answers `answer(row)`, by default the key."""
 
     def __init__(self, answer=key_of):
         self.answer, self.calls, self.threads = answer, [], set()

@@ -1,4 +1,4 @@
-"""The examples in the README, the docs and the notebooks run, and their links lead somewhere."""
+"""The examples in the docs and the notebooks run, and their links lead somewhere."""
 
 import doctest
 import re

@@ -26,6 +26,5 @@ def test_a_batch_is_submitted_and_collected_later(tmp_path):
     runs = items.msa.design(demo.PROMPTS, MODEL, reps=1).msa.run(backend, **options)
     assert runs.response.notna().all() and runs.msa.summary().cost.sum() > 0
     assert len(msa.read_runs(options["store"], history=True)) == 9
-    assert not requests.get(f"{URL}/files", {"purpose": "batch"}, timeout=30).json()[
-        "data"
-    ]
+    files = requests.get(f"{URL}/files", timeout=30).json()["data"]
+    assert not any(file["filename"].startswith("msapandas") for file in files)

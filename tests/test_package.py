@@ -24,7 +24,10 @@ def test_imports_point_one_way():
 
 
 def test_importing_leaves_the_slow_packages_for_later():
-    code = "import sys, pandas; before = set(sys.modules); import msapandas; print(*set(sys.modules) - before)"
+    code = (
+        "import sys, pandas; before = set(sys.modules); import msapandas; "
+        "print(*set(sys.modules) - before)"
+    )
     loaded = subprocess.check_output(
         [sys.executable, "-c", code], cwd=ROOT, text=True
     ).split()

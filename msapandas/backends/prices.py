@@ -33,8 +33,8 @@ class Prices:
     ) -> float | None:
         """Dollars at the price of the first of the model's `names` that has one.
 
-        The table is asked only about the provider at `provider_url`: a model of the same
-        name elsewhere may cost anything.
+        The table is asked only about the provider at `provider_url`: a model of the
+        same name elsewhere may cost anything.
         """
         if usage.input_tokens is None or usage.output_tokens is None:
             return None

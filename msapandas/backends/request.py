@@ -116,6 +116,7 @@ def refuse_placeholders(system: str | None, row: Mapping[str, Any]) -> None:
     names -= set(DESIGN) - {"item_id"}
     if found := sorted(f"{{{name}}}" for name in names if f"{{{name}}}" in system):
         raise ValueError(
-            f"The backend's system message has the placeholder {found[0]}, but would be "
-            "sent as it is. Give it to items.msa.design(..., system=), which fills it in."
+            f"The backend's system message has the placeholder {found[0]}, but would "
+            "be sent as it is. Give it to items.msa.design(..., system=), which fills "
+            "it in."
         )

@@ -7,7 +7,8 @@ from msapandas.backends.protocol import Backend
 from msapandas.backends.request import TOKEN_LIMITS, Request
 from msapandas.schema.prompts import digest
 
-# Marks the record of a built-in backend. A user's function may have settings of its own.
+# Marks the record of a built-in backend. A user's function may have settings of its
+# own.
 COMPLETE = "complete"
 # The seed that a chatlas Chat was made with. Not every store of format 1 records it.
 CHAT_SEED = "chat_seed"

@@ -1,4 +1,4 @@
-"""A small sentiment study. The 40 reviews were written for it, and their references are model-labelled."""
+"""A small sentiment study. Its 40 reviews were written for it, and model-labelled."""
 
 from importlib.resources import files
 from typing import cast
@@ -9,7 +9,10 @@ from msapandas.accessor import Frame
 
 LABELS = ["negative", "neutral", "positive"]
 PROMPTS = {
-    "question": "Is this review negative, neutral or positive? Answer with one word.\n\nReview: {text}",
+    "question": (
+        "Is this review negative, neutral or positive? Answer with one word.\n\n"
+        "Review: {text}"
+    ),
     "review_first": 'Review: "{text}"\n\nWhat is the sentiment of this review: '
     "positive, neutral or negative?",
     "examples": (
@@ -35,7 +38,10 @@ def reviews() -> Frame:
 
 
 def truth() -> "pd.Series[float]":
-    """A latent value of each review for the mock, with thresholds at -0.5 and 0.5. Hard ones lie nearer."""
+    """A latent value of each review for the mock, with thresholds at -0.5 and 0.5.
+
+    Hard ones lie nearer to those.
+    """
     items = reviews().set_index("item_id")
     side = items["reference"].map({"negative": -1.0, "neutral": 0.0, "positive": 1.0})
     return side * items["kind"].map({"plain": 1.5, "mixed": 0.9, "ironic": 0.7})

@@ -56,7 +56,7 @@ def reparse_held(plan: Plan, made_places: Ints, parsers: Parsers) -> None:
 
 
 def _with_earlier_rows(plan: Plan, made: Made) -> Made:
-    """For the calls that were asked again: the row that now stands, as in `read_runs`."""
+    """For calls that were asked again: the row that now stands, as in `read_runs`."""
     again = plan.held[made.places]
     places = made.places[again]
     if not again.any():

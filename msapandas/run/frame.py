@@ -31,8 +31,8 @@ def read_calls(frame: pd.DataFrame) -> pd.DataFrame:
     if repeats.any():
         raise ValueError(
             f"The frame has duplicate calls, {repeats.sum()} in all, such as "
-            f"{describe_call(calls, repeats.argmax())}. Use .drop_duplicates({KEY}), or "
-            "give the copies another rep or block."
+            f"{describe_call(calls, repeats.argmax())}. Use .drop_duplicates({KEY}), "
+            "or give the copies another rep or block."
         )
     return tables.restore_missing(calls)
 
@@ -67,15 +67,16 @@ def check_exact(frame: pd.DataFrame, calls: pd.DataFrame, relied_on: Mask) -> No
     for sign, rows in signs.items():
         if rows.any():
             raise ValueError(
-                f"The row for {describe_call(calls, rows.argmax())} {sign}, and no store "
-                "has the original. Resume with the store, or from the frame as run() "
-                "left it. A merge can rename columns, and read_csv needs dtype=str, "
-                "keep_default_na=False. To ask a row again, clear all its result columns."
+                f"The row for {describe_call(calls, rows.argmax())} {sign}, and no "
+                "store has the original. Resume with the store, or from the frame as "
+                "run() left it. A merge can rename columns, and read_csv needs "
+                "dtype=str, keep_default_na=False. To ask a row again, clear all its "
+                "result columns."
             )
 
 
 def write_column(frame: pd.DataFrame, name: str, column: "pd.Series[Any]") -> None:
-    """By position, which never warns, and never reaches a frame that this is a part of."""
+    """By position, which never warns, and never reaches a slice's parent."""
     values: Any = column.to_numpy() if name in NUMBERS else column.astype(TEXT).array
     if name in frame.columns:
         frame.isetitem(list(frame.columns).index(name), values)
@@ -99,8 +100,8 @@ def prompt_hashes(frame: pd.DataFrame, places: Ints) -> "pd.Series[str]":
 
 def _check_design(frame: pd.DataFrame) -> None:
     fix = (
-        "Make a design with items.msa.design(...), or undo the set_index() or merge that "
-        "hid them."
+        "Make a design with items.msa.design(...), or undo the set_index() or merge "
+        "that hid them."
     )
     require(frame, DESIGN, "run", fix)
     names = list(frame.columns)
@@ -122,16 +123,16 @@ def _check_design(frame: pd.DataFrame) -> None:
     )
     if taken:
         raise ValueError(
-            f"run() would overwrite the column {some(taken)}, which no run made. Rename "
-            "or drop it."
+            f"run() would overwrite the column {some(taken)}, which no run made. "
+            "Rename or drop it."
         )
     prompts = frame["prompt"]
     if prompts.dtype == "category":
         prompts = prompts.astype(object)
     if prompts.isna().any() or pd.api.types.infer_dtype(prompts) != "string":
         raise ValueError(
-            "The column 'prompt' must be text in every row. Drop or fill the rows where "
-            "it is not."
+            "The column 'prompt' must be text in every row. Drop or fill the rows "
+            "where it is not."
         )
 
 

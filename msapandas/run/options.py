@@ -81,8 +81,8 @@ class Options:
             )
         if self.batch and self.executor:
             raise ValueError(
-                "executor= won't work with batch=True, as the provider makes the calls. "
-                "Leave one out."
+                "executor= won't work with batch=True, as the provider makes the "
+                "calls. Leave one out."
             )
 
     def selects(self, blocks: Ints) -> Mask:

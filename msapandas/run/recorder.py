@@ -1,4 +1,4 @@
-"""Keeping each finished call, and stopping the run if that fails or only errors come."""
+"""Keeping each finished call, and stopping if that fails or only errors come."""
 
 import errno
 import threading
@@ -114,11 +114,11 @@ class Recorder:
             self._errors_in_a_row[attempt.model_id] = errors
         if errors == self._limit:
             raise RunStopped(
-                f"Stopped after {errors} errors in a row for model {attempt.model_id!r}. "
-                f"The last was:\n{attempt.error}\n"
-                "Every answer so far is kept, and the calls not made are pending. Fix the "
-                "cause, then run again with resume=True, retry_errors=True. If only these "
-                "items are at fault, leave out retry_errors, or pass "
+                f"Stopped after {errors} errors in a row for model "
+                f"{attempt.model_id!r}. The last was:\n{attempt.error}\n"
+                "Every answer so far is kept, and the calls not made are pending. Fix "
+                "the cause, then run again with resume=True, retry_errors=True. If "
+                "only these items are at fault, leave out retry_errors, or pass "
                 "max_consecutive_errors=None."
             )
 

@@ -18,8 +18,9 @@ def rescue_frame(frame: pd.DataFrame) -> str | None:
     if rows["response"].isna().all() or not (path := _save(rows)):
         return None
     return (
-        f"The {len(rows):,} rows so far are saved in a temporary store. To go on, run the "
-        f"same line with store={str(path)!r}, resume=True. Move it to a lasting place."
+        f"The {len(rows):,} rows so far are saved in a temporary store. To go on, run "
+        f"the same line with store={str(path)!r}, resume=True. Move it to a lasting "
+        "place."
     )
 
 

@@ -1,1 +1,1 @@
-"""The columns, their types, and what `meta` says. Every other part builds on this one."""
+"""The columns, their types, and what `meta` says. Every other part builds on it."""

@@ -11,7 +11,7 @@ Ints: TypeAlias = NDArray[np.intp]
 
 
 def group_codes(frame: pd.DataFrame, names: Iterable[Hashable]) -> Ints:
-    """A number that the rows which agree on `names` share. Missing counts as a value."""
+    """A number that the rows which agree on `names` share. Missing is a value too."""
     codes = [pd.factorize(frame[name], use_na_sentinel=False)[0] for name in names]
     return combine(*codes)
 

@@ -12,7 +12,7 @@ from msapandas.arguments import some
 
 
 def as_id(value: object) -> str:
-    """`7` and `7.0` give "7", and "007" stays. The levels of a MultiIndex are joined by "/"."""
+    """`7` and `7.0` give "7", and "007" stays. "/" joins the levels of a MultiIndex."""
     if isinstance(value, tuple):
         return "/".join(map(as_id, value))
     if isinstance(value, float | np.floating) and float(value).is_integer():
@@ -21,7 +21,7 @@ def as_id(value: object) -> str:
 
 
 def id_among(given: str, known: Container[str]) -> str | None:
-    """`given` if it is known, else its plain id, as "gpt" for "gpt[seed=1]", if that is."""
+    """`given` if it is known, else its known plain id, as "gpt" for "gpt[seed=1]"."""
     if given in known:
         return given
     brackets = [place for place, mark in enumerate(given) if mark == "["]
@@ -30,7 +30,7 @@ def id_among(given: str, known: Container[str]) -> str | None:
 
 
 def scalars(column: "pd.Series[Any]") -> Iterable[Any]:
-    """The values, ready to print. `tolist` alone would turn a float32's 0.1 into 0.10000000149011612."""
+    """The values, ready to print. `tolist` alone would spoil a float32's 0.1."""
     return column.to_numpy() if column.dtype.kind == "f" else column.tolist()
 
 
@@ -45,7 +45,7 @@ def as_ids(column: "pd.Series[Any]", name: str) -> pa.Array:
         missing = np.asarray(pc.equal(ids, ""))
     if missing.any():
         raise ValueError(
-            f"{name} is missing in {missing.sum()} of the rows (index {some(column.index[missing])}). "
-            "Fill it in, or drop those rows."
+            f"{name} is missing in {missing.sum()} of the rows (index "
+            f"{some(column.index[missing])}). Fill it in, or drop those rows."
         )
     return ids

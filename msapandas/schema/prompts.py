@@ -26,6 +26,6 @@ def prompt_hash(prompt: str) -> str:
 
 
 def digest(value: object) -> str:
-    """A short stand-in for something long or private. Stores hold it: never change it."""
+    """A stand-in for something long or private. Stores hold it: never change it."""
     text = json.dumps(value, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:12]

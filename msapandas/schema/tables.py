@@ -1,8 +1,8 @@
 """Tables of attempts, as stores and runs pass them around.
 
-They are frames with the STORED columns and a plain index. Their text is held by Arrow on
-every version of pandas, which keeps it exact and small at millions of rows. A "place" is
-the number of a row, and -1 is none.
+They are frames with the STORED columns and a plain index. Their text is held by Arrow
+on every version of pandas, which keeps it exact and small at millions of rows. A
+"place" is the number of a row, and -1 is none.
 """
 
 from collections.abc import Sequence

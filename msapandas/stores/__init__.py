@@ -14,8 +14,8 @@ __all__ = ["Store", "refuse_misleading_name", "store_at"]
 
 OTHER_FORMATS = """
     7z arrow avro bz2 docx dta duckdb feather gz h5 hdf5 html ipynb json jsonl md ndjson
-    npy npz ods orc parq pdf pickle pkl pq py rda rdata rds sav tar tgz toml tsv xls xlsb
-    xlsm xlsx xml xz yaml yml zip zst
+    npy npz ods orc parq pdf pickle pkl pq py rda rdata rds sav tar tgz toml tsv xls
+    xlsb xlsm xlsx xml xz yaml yml zip zst
 """
 
 
@@ -40,6 +40,6 @@ def refuse_misleading_name(store: Store) -> None:
     is_new = isinstance(store, CsvStore) and not store.exists()
     if is_new and suffix.removeprefix(".") in OTHER_FORMATS.split():
         raise StoreError(
-            f"store='{store.path}' won't work: a store can't be a {suffix} file. End its "
-            "name in .parquet, .sqlite or .csv, and export the results afterwards."
+            f"store='{store.path}' won't work: a store can't be a {suffix} file. End "
+            "its name in .parquet, .sqlite or .csv, and export the results afterwards."
         )

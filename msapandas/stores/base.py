@@ -58,15 +58,15 @@ class Store(ABC):
         attempts = self.read()
         if "run_id" in self.columns:
             raise StoreError(
-                f"store='{self.path}' was written by llmsa, whose prompt hashes can't be "
-                "checked here. msa.read_runs() reads it; give new calls a store of "
+                f"store='{self.path}' was written by llmsa, whose prompt hashes can't "
+                "be checked here. msa.read_runs() reads it; give new calls a store of "
                 "their own."
             )
         if "prompt" in self.columns:
             raise self.not_a_store(
-                "it has a prompt column, so it is a saved frame. Load it with pandas and "
-                "run that frame with resume=True and a new store, which takes over its "
-                "answers"
+                "it has a prompt column, so it is a saved frame. Load it with pandas "
+                "and run that frame with resume=True and a new store, which takes over "
+                "its answers"
             )
         if (emptied := ~finished(attempts)).any():
             raise self.damaged(

@@ -26,7 +26,7 @@ def conform(
     table: pa.Table,
     place: Callable[[int], str] = row_number,
 ) -> pd.DataFrame:
-    """The stored columns of `table`. `place` names a row that is not as it should be."""
+    """The stored columns of `table`. `place` names a faulty row for the message."""
     columns = [_column(store, table[field.name], field, place) for field in SCHEMA]
     return restore_missing(from_arrow(sharing_text(pa.table(columns, schema=SCHEMA))))
 

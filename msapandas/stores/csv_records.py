@@ -1,4 +1,4 @@
-"""The CSV format, a record at a time: writing it, finding its end, checking its shape."""
+"""The CSV format, a record at a time: writing it, finding its end, and checking it."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -35,8 +35,8 @@ def encode(values: Iterable[object]) -> str:
 def batches(file: BinaryIO, stop: int) -> Iterator[list[bytes]]:
     """The whole records before byte `stop`, some megabytes at a time.
 
-    It leaves `file` just after the last. pyarrow's own splitting drops the LF of a quoted
-    CRLF that straddles two blocks.
+    It leaves `file` just after the last. pyarrow's own splitting drops the LF of a
+    quoted CRLF that straddles two blocks.
     """
     size = READ_SIZE
     while True:
@@ -62,7 +62,7 @@ def _record_ends(data: bytes) -> list[int]:
 
 
 def are_native(records: list[bytes], columns: list[str]) -> Mask:
-    """Which records are as `encode` writes them, so that no program has retyped them."""
+    """Which records are as `encode` writes them, so that nothing has retyped them."""
     special = dict.fromkeys(NUMBERS, "[0-9]+")
     special["latency_s"] = "[-+.e0-9]*"
     special["error"] = '(?:"(?:[^"]|"")+")?'

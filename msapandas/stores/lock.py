@@ -35,8 +35,9 @@ def locked(store: Store) -> Iterator[None]:
         lock.acquire()
     except filelock.Timeout:
         raise StoreError(
-            f"store='{store.path}' is locked: another run is writing to it. Wait for that "
-            "run to end, or use another store. msa.read_runs() can read it meanwhile."
+            f"store='{store.path}' is locked: another run is writing to it. Wait for "
+            "that run to end, or use another store. msa.read_runs() can read it "
+            "meanwhile."
         ) from None
     try:
         yield

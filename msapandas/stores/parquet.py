@@ -1,4 +1,4 @@
-"""The Parquet store. Rows go to a CSV journal beside it, folded in when the run ends."""
+"""The Parquet store. Rows go to a CSV journal beside it, folded in at a run's end."""
 
 import logging
 import os
@@ -66,9 +66,10 @@ class ParquetStore(Store):
             was_deleted = file.read(len(JOURNAL_OPENING)) == JOURNAL_OPENING
         if was_deleted:
             raise StoreError(
-                f"'{self.path}' is gone, but its journal '{journal}' still holds {rows:,} "
-                "rows of a run that crashed. To start afresh, delete the journal too. To "
-                "keep them, put the Parquet file back, or an empty file of that name."
+                f"'{self.path}' is gone, but its journal '{journal}' still holds "
+                f"{rows:,} rows of a run that crashed. To start afresh, delete the "
+                "journal too. To keep them, put the Parquet file back, or an empty "
+                "file of that name."
             )
         log.warning(
             "The store's %d rows all come from its journal, '%s'.", rows, journal
@@ -187,8 +188,8 @@ class ParquetStore(Store):
                 return True
             time.sleep(0.1)
         log.warning(
-            "Another program has '%s' open, so the newest rows stay in the journal '%s'. "
-            "Keep it: msa.read_runs() includes it, and the next run folds it in.",
+            "Another program has '%s' open, so the newest rows stay in the journal "
+            "'%s'. Keep it: msa.read_runs() includes it, and the next run folds it in.",
             self.path,
             self._journal.path,
         )
@@ -200,7 +201,8 @@ def _write(path: Path, parts: Iterator[pa.Table]) -> None:
     import pyarrow.parquet as pq
 
     first = next(parts)
-    # With pandas' own notes on dtypes, pd.read_parquet gives the frame that read_runs does.
+    # With pandas' own notes on dtypes, pd.read_parquet gives the frame that read_runs
+    # does.
     notes = pa.Schema.from_pandas(
         tables.from_arrow(first), preserve_index=False
     ).metadata

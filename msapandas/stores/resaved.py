@@ -29,7 +29,7 @@ class Sign(NamedTuple):
 
 
 def foreign_format(start: bytes, header: bytes) -> str | None:
-    """Why a file that begins with `start` is not comma-separated UTF-8, if it is not."""
+    """Why a file that begins with `start` is not comma-separated UTF-8, if so."""
     advice = (
         "as some spreadsheets save a CSV. Save it again as comma-separated 'CSV UTF-8'"
     )
@@ -51,9 +51,10 @@ def check_unaltered(
         if sign.rows.any():
             raise StoreError(
                 f"The store '{path}' was saved again by another program, and "
-                f"{sign.meaning} (first at {describe_call(table, sign.rows.argmax())}). "
-                "It was left as it is. Restore the original, or accept it as it now "
-                "reads, with the store from pd.read_csv(path, dtype=str, "
+                f"{sign.meaning} (first at "
+                f"{describe_call(table, sign.rows.argmax())}). It was left as it is. "
+                "Restore the original, or accept it as it now reads, with the store "
+                "from pd.read_csv(path, dtype=str, "
                 "keep_default_na=False).to_parquet('accepted.parquet')."
             )
 
@@ -88,8 +89,8 @@ def _signs(table: pd.DataFrame, rewritten: Mask, crlf: bool) -> Iterator[Sign]:
     if has("response", PRINTED)[answer].all():
         yield Sign(
             answer,
-            "its answers may have been read as numbers, which turns 007 into 7 and 1.50 "
-            "into 1.5",
+            "its answers may have been read as numbers, which turns 007 into 7 and "
+            "1.50 into 1.5",
         )
     yield Sign(
         answer & ~has("value") & has("response", READ_AS_MISSING),

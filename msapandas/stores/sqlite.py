@@ -141,7 +141,7 @@ def _is_empty(database: sqlite3.Connection) -> bool:
 
 
 def _typed(name: str) -> str:
-    """SQL for a column in its own type. A table that was saved again may have others."""
+    """SQL for a column in its own type. A table that was re-saved may have others."""
     cast = f"CAST({name} AS {TYPES[name]})"
     # CAST would make 0 of a word, so that becomes NULL.
     return f"CASE {name} WHEN {cast} THEN {cast} END" if name in NUMBERS else cast

@@ -1,4 +1,4 @@
-"""Writing from many threads: each row with the OS at once, and on disk within a second."""
+"""Writing from many threads: each row with the OS at once, and soon on disk."""
 
 import threading
 from collections import deque

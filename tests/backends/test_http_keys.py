@@ -1,4 +1,4 @@
-"""Where keys go. Other hosts are reached only through a loopback proxy, which answers for them."""
+"""Where keys go. A loopback proxy answers for every other host."""
 
 import json
 import pickle

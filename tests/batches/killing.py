@@ -1,4 +1,4 @@
-"""Killing a batch run at random moments, and checking that each call was bought once."""
+"""Killing a batch run at random moments, and checking that no call is bought twice."""
 
 import threading
 import time

@@ -18,15 +18,17 @@ from tests.studies import design, run
 signal.signal(signal.SIGINT, signal.default_int_handler)
 calls = design(50)
 try:
-    run(calls, msa.backend_openai_compatible({url!r}), store={store!r}, concurrency={concurrency})
+    backend = msa.backend_openai_compatible({url!r})
+    run(calls, backend, store={store!r}, concurrency={concurrency})
 except KeyboardInterrupt:
-    print("left with", calls.response.count(), "answers and", calls.error.count(), "errors")
+    answers, errors = calls.response.count(), calls.error.count()
+    print("left with", answers, "answers and", errors, "errors")
 """
 
 
 @pytest.fixture
 def gated(serve):
-    """A server that answers five requests, and holds the rest until its `gate` is set."""
+    """A server that answers five requests, and the rest once its `gate` is set."""
     gate = threading.Event()
     server = serve(
         lambda request: "x" if request.number <= 5 or gate.wait(60) else None

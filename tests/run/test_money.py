@@ -91,7 +91,10 @@ def test_a_batch_discount_is_the_tables_or_none(url, model, share):
 
 
 def test_the_price_table_is_loaded_only_when_needed():
-    code = "import sys, msapandas as m; m.backend_anthropic(); print('genai_prices' in sys.modules)"
+    code = (
+        "import sys, msapandas; msapandas.backend_anthropic(); "
+        "print('genai_prices' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

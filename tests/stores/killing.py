@@ -1,4 +1,4 @@
-"""Killing a run at random moments, and checking that nothing was lost or bought twice."""
+"""Killing a run at random moments, and checking that nothing is lost or repeated."""
 
 import os
 import time
@@ -52,7 +52,8 @@ def kill_and_resume(store: Path, rng, kills):
             if kill and rng.random() < 0.3:
                 time.sleep(rng.uniform(0, 0.15))
             else:
-                # The last kill comes after the last call, while the store is being closed.
+                # The last kill comes after the last call, while the store is being
+                # closed.
                 more = (
                     CALLS - len(before)
                     if kill == kills - 1

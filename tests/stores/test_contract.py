@@ -177,7 +177,10 @@ def test_reading_while_runs_write_and_fold(store):
 
 
 def test_a_second_writer_is_refused(store):
-    code = "import sys; from tests.studies import *; run(design(), Counting(), store=sys.argv[1], resume=True)"
+    code = """
+    import sys; from tests.studies import *
+    run(design(), Counting(), store=sys.argv[1], resume=True)
+    """
 
     def meanwhile(*_):
         with pytest.raises(msa.StoreError, match="another run"):

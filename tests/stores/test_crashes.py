@@ -19,7 +19,11 @@ def test_a_kill_on_either_side_of_the_parquet_swap(tmp_path, event):
     from tests.studies import *
     event, store = sys.argv[1:]
     run(design(2), Counting(), store=store)
-    sys.addaudithook(lambda name, paths: name == event and "runs.parquet." in str(paths[0]) and os._exit(9))
+    def die(name, paths):
+        ending = ".tmp" if event == "os.rename" else ".journal"
+        if name == event and str(paths[0]).endswith(ending):
+            os._exit(9)
+    sys.addaudithook(die)
     run(design(5), Counting(), store=store, resume=True)
     """
     store = tmp_path / "runs.parquet"

@@ -68,8 +68,9 @@ class Signals:
             say("\nInterrupted: putting the answers away.", sys.stderr)
         elif is_first:
             say(
-                f"\nInterrupted: waiting for the calls in flight ({self._in_flight()}), to "
-                "keep them. Interrupt again to leave at once.",
+                "\nInterrupted: waiting for the calls in flight "
+                f"({self._in_flight()}), to keep them. Interrupt again to leave at "
+                "once.",
                 sys.stderr,
             )
         elif number not in FATAL:  # A closing terminal sends SIGHUP twice.

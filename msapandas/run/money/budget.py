@@ -107,23 +107,24 @@ class Budget:
             return
         if self._backends[request.model_id].simulated is None:
             raise RunStopped(
-                f"Stopped: budget= can't be kept, as the backend of {request.model_id!r} "
-                "names no cost. Have it return one in meta['usage']['cost'], in dollars, "
-                "and run again with resume=True. Every answer so far is kept."
+                "Stopped: budget= can't be kept, as the backend of "
+                f"{request.model_id!r} names no cost. Have it return one in "
+                "meta['usage']['cost'], in dollars, and run again with resume=True. "
+                "Every answer so far is kept."
             )
 
     def spent(self) -> BudgetSpent:
         assert self._cap is not None
         words = (
-            f"Stopped at budget={self._cap:g}: {dollars(self._spent)} is spent, and another "
-            "call could pass it."
+            f"Stopped at budget={self._cap:g}: {dollars(self._spent)} is spent, and "
+            "another call could pass it."
         )
         if self._unconfirmed:
-            words += f" Replies that were lost may have cost {dollars(self._unconfirmed)} more."
+            words += f" Lost replies may have cost {dollars(self._unconfirmed)} more."
         return BudgetSpent(words)
 
     def _granted(self, request: Request) -> float | None:
-        """None means to wait: the calls in flight will mostly cost less than their most."""
+        """None means to wait, as calls in flight seldom use what was set aside."""
         most = self.most_for(request)
         if most is not None and self.room >= 2 * most:  # It may be billed twice.
             return 2 * most
@@ -183,7 +184,8 @@ def _examples(plan: Plan, backends: Backends) -> dict[str, Request]:
         ):
             raise ValueError(
                 f"budget= can't be kept, as the model {request.model!r} has no known "
-                f"price. Give its backend prices={{{request.model!r}: (input, output)}}, "
-                "in dollars for a million tokens. No call was made."
+                "price. Give its backend "
+                f"prices={{{request.model!r}: (input, output)}}, in dollars for a "
+                "million tokens. No call was made."
             )
     return examples

@@ -66,7 +66,8 @@ def _table(plan: Plan, backends: Backends, batch: bool) -> pd.DataFrame:
         row |= _forecast_of_model(
             plan, backends[model_id], pending, amounts[own], batch
         )
-        # Nothing is spent before any call. After one, no known cost is not the same as 0.
+        # Nothing is spent before any call. After one, no known cost is not the same as
+        # 0.
         row["spent"] = billed[own].sum(min_count=int(plan.held[own].any()))
         rows.append(row)
     types: dict[str, Any] = {
@@ -131,8 +132,8 @@ def _input_tokens(
             + TOKENS_AROUND_MESSAGES,
             upper=sizes.input_bytes / BYTES_PER_TOKEN.lower,
         )
-    # The pilot tells the tokens of its own texts. Only for the bytes by which the pending
-    # calls are longer or shorter must a rate be assumed.
+    # The pilot tells the tokens of its own texts. Only for the bytes by which the
+    # pending calls are longer or shorter must a rate be assumed.
     tokens = pilot["input_tokens"].mean()
     seen = _sizes(plan, backend, pilot.index.to_numpy())
     rate = tokens / max(seen.text_bytes, 1)

@@ -1,4 +1,4 @@
-"""How far the mean of many calls may lie from that of a few, when some are very long."""
+"""How far the mean of many calls may lie from that of a few, when some are long."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from msapandas.schema.groups import Ints
 
 TAIL = 0.025
+RUNAWAY = 10  # Times as long as the longest answer seen.
 FEWEST = 3  # Independent calls, to tell a spread from.
 
 
@@ -21,7 +22,8 @@ def mean_of_more(values: NDArray[np.float64], groups: Ints, calls: int) -> Range
     """A 95% interval for the mean of so many further `calls`. Groups are independent.
 
     A pilot seldom holds the longest answers, so Student's interval alone is too low. It
-    is joined to Cox's interval for a log-normal mean, which allows for them.
+    is joined to Cox's interval for a log-normal mean, and to the mean that the pilot
+    would have had with one runaway answer more.
     """
     from scipy import stats
 
@@ -41,8 +43,9 @@ def mean_of_more(values: NDArray[np.float64], groups: Ints, calls: int) -> Range
     spread = logs.var(ddof=1) if len(logs) > 1 else 0
     centre = logs.mean() + spread / 2
     log_margin = t * np.sqrt(spread * weight + spread**2 / (2 * (len(means) - 1)))
+    with_runaway = mean + RUNAWAY * values.max() / len(values)
     return Range(
         lower=max(min(mean - margin, np.exp(centre - log_margin)), 0),
         estimate=mean,
-        upper=max(mean + margin, np.exp(centre + log_margin)),
+        upper=max(mean + margin, np.exp(centre + log_margin), with_runaway),
     )

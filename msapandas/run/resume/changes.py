@@ -28,7 +28,7 @@ class Answers(NamedTuple):
 
 
 def check_same_study(plan: Plan, backends: Backends) -> None:
-    """Raise if an answer in the frame or the store would now be asked for another way."""
+    """Raise if an answer that is held would now be asked for in another way."""
     for answers in binding_answers(plan):
         _check_models(plan, answers)
         _check_prompts(plan, answers)

@@ -17,8 +17,8 @@ PHRASES = {
     CHAT_SEED: "the seed",
 }
 WAYS_OUT = (
-    "Change it back, give the changed prompt or model a new id, or use a new design and "
-    "store."
+    "Change it back, give the changed prompt or model a new id, or use a new design "
+    "and store."
 )
 
 
@@ -38,7 +38,8 @@ class Made(NamedTuple):
 def differences(then: Made, now: Made, ignored: Container[str] = ()) -> str:
     """What has changed, of all that is known on both sides. Empty if nothing has."""
     if now.simulated is None:
-        # A function is taken for a real model, unless a function gave the mock's answers.
+        # A function is taken for a real model, unless a function gave the mock's
+        # answers.
         if then.simulated and then.is_complete:
             return MOCK
     elif now.simulated != then.simulated:
@@ -59,8 +60,8 @@ def differences(then: Made, now: Made, ignored: Container[str] = ()) -> str:
 
 def mixed_study(answers: pd.DataFrame, changed: Mask, what: str) -> ValueError:
     return ValueError(
-        f"This would mix two studies: {what} changed since {changed.sum():,} calls were "
-        f"made, such as {describe_call(answers, changed.argmax())}. No call was "
+        f"This would mix two studies: {what} changed since {changed.sum():,} calls "
+        f"were made, such as {describe_call(answers, changed.argmax())}. No call was "
         f"made. {WAYS_OUT}"
     )
 

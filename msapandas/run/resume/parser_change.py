@@ -23,7 +23,8 @@ def check_same_parser(plan: Plan, parsers: Parsers, reparse: bool | None) -> boo
     in_study = where(plan.stored["prompt_id"].isin(plan.calls["prompt_id"].unique()))
     stored = _read_differently(plan.stored, answered(plan.stored) & in_study, parsers)
     if reparse is None:
-        # Where the frame has its own value for a stored answer, that is the one it keeps.
+        # Where the frame has its own value for a stored answer, that is the one it
+        # keeps.
         still_shown = np.setdiff1d(stored, plan.place_in_store[plan.from_frame])
         _refuse(plan.stored, still_shown, parsers)
         own = _read_differently(
@@ -53,7 +54,7 @@ def _refuse(table: pd.DataFrame, places: Ints, parsers: Parsers) -> None:
     raise ValueError(
         "This would mix two parsers: this one gives earlier answers other values than "
         f"they have, such as {show(now)} in place of {show(then)} for "
-        f"{describe_call(table, places[0])}. No call was made. Pass reparse=True to read "
-        "every answer in the frame with this parser, or reparse=False to keep the "
+        f"{describe_call(table, places[0])}. No call was made. Pass reparse=True to "
+        "read every answer in the frame with this parser, or reparse=False to keep the "
         "earlier values. Neither changes the store."
     )

@@ -70,7 +70,7 @@ class Plan:
         return tables.match(attempts, self.history, [*KEY, "timestamp"]) >= 0
 
     def results_at(self, places: Ints) -> pd.DataFrame:
-        """The rows that stand for these calls, which the frame or the store speaks for."""
+        """The rows that stand for these calls, from the frame or the store."""
         from_store = self.from_store[places]
         ours = self.calls.take(places[~from_store])
         theirs = self.stored.take(self.place_in_store[places[from_store]])
@@ -89,12 +89,12 @@ class Plan:
             holder = "An open batch job"
         raise ValueError(
             f"{holder} already holds {repeats.sum():,} of these calls, such as "
-            f"{describe_call(self.calls, first)}. Pass resume=True to keep them and make "
-            "only the rest. To ask again, use a new design and store."
+            f"{describe_call(self.calls, first)}. Pass resume=True to keep them and "
+            "make only the rest. To ask again, use a new design and store."
         )
 
     def _compare_answers(self) -> tuple[Mask, Mask]:
-        """Of the frame's answers: those that beat the store's row, and its exact copies.
+        """Of the frame's answers: those that beat the store's, and exact copies.
 
         A copy stays as it is, with any value that `.msa.parse` has given it.
         """

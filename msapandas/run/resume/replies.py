@@ -37,13 +37,13 @@ class ReplyCheck:
         if what := differences(then, now, ignored):
             return ValueError(
                 f"This would mix two studies: the first reply for model {model_id!r} "
-                f"shows that {what} changed since its earlier calls were answered. That "
-                f"reply was kept out of the frame and the store. {WAYS_OUT}"
+                f"shows that {what} changed since its earlier calls were answered. "
+                f"That reply was kept out of the frame and the store. {WAYS_OUT}"
             )
         return None
 
     def _note(self, model_id: str, made: Made) -> None:
-        """A setting that the function has already varied, such as a seed, binds nothing."""
+        """A setting that the function has varied, such as a seed, binds nothing."""
         known = self._earlier.setdefault(model_id, made)
         varying = self._varying.setdefault(model_id, set())
         if made.is_complete and not known.is_complete:

@@ -22,7 +22,7 @@ MAX_EXACT = 1e15  # Longer ids that differ can be the same float.
 
 
 def check_ids(plan: Plan, *, resaved: bool) -> None:
-    """Raise if a stored row outside the frame looks like a call that the store lacks."""
+    """Raise if a stored row outside the frame looks like a call that is new."""
     new = np.flatnonzero((plan.place_in_store < 0) & ~plan.in_jobs)
     if not len(new):
         return
@@ -51,8 +51,8 @@ def check_ids(plan: Plan, *, resaved: bool) -> None:
         raise ValueError(
             f"The store holds a call as {describe_call(stored, twins[first])}, which "
             f"this frame has as {describe_call(lacking, first)}. Ids were retyped, as "
-            "when a spreadsheet or read_csv without dtype=str turns 007 into 7, so these "
-            "calls would be paid for again. Restore the ids."
+            "when a spreadsheet or read_csv without dtype=str turns 007 into 7, so "
+            "these calls would be paid for again. Restore the ids."
         )
 
 

@@ -1,6 +1,7 @@
 """What a reply's `finish_reason` says of its text."""
 
-# Servers keep inventing words for a reply that stopped early, so the good ones are listed.
+# Servers keep inventing words for a reply that stopped early, so the good ones are
+# listed.
 WHOLE = {
     "complete",
     "completed",

@@ -18,7 +18,8 @@ ROTATION = "msa_rotation"
 RETRIED = "msa_retried"
 # The most that attempts whose replies never came may have cost. A budget counts it.
 UNCONFIRMED = "msa_unconfirmed"
-# Marks an answer that another parser read than the one that read the store's earlier rows.
+# Marks an answer that another parser read than the one that read the store's earlier
+# rows.
 NEW_PARSER = "msa_new_parser"
 
 

@@ -56,7 +56,8 @@ def read_usage(reported: object) -> Usage:
         input_tokens += cache_read + cache_write
 
     if input_tokens is not None and output_tokens is not None:
-        # Gemini and xAI show reasoning tokens only in the total, and bill them as output.
+        # Gemini and xAI show reasoning tokens only in the total, and bill them as
+        # output.
         total_tokens = total_tokens or input_tokens + output_tokens
         output_tokens = max(output_tokens, total_tokens - input_tokens)
     return Usage(

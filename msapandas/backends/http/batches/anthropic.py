@@ -1,4 +1,4 @@
-"""Anthropic's batch API: the calls go in with the job, which can carry no mark of ours."""
+"""Anthropic's batch API: the calls go in with the job, which has no mark of ours."""
 
 import json
 from collections.abc import Iterator

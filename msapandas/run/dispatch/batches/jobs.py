@@ -72,7 +72,7 @@ class JobFile:
         return [job for job in self.jobs.values() if job.may_be_running]
 
     def submitted(self) -> pd.DataFrame:
-        """A row for each call that a provider may be working on, with how it was asked."""
+        """A row for each call that a provider may be working on."""
         return joined([as_table(job) for job in self.running()])
 
     def _read(self) -> None:
@@ -85,9 +85,9 @@ class JobFile:
                 self._apply(json.loads(line), is_first=number == 1)
             except (ValueError, TypeError, KeyError) as error:
                 raise StoreError(
-                    f"The job file '{self.path}' can't be read at line {number} ({error}). "
-                    "It was left as it is. Without it, calls that are running at the "
-                    "provider would be paid for again."
+                    f"The job file '{self.path}' can't be read at line {number} "
+                    f"({error}). It was left as it is. Without it, calls that are "
+                    "running at the provider would be paid for again."
                 ) from None
 
     def _apply(self, fields: dict[str, Any], *, is_first: bool) -> None:

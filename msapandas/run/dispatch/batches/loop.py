@@ -1,4 +1,4 @@
-"""Submitting, following and collecting jobs, until none is left or the run is to return."""
+"""Submitting, following and collecting jobs, in rounds."""
 
 import logging
 import time
@@ -175,9 +175,9 @@ class BatchCalls:
                 raise
         raise RunStopped(
             f"Stopped: the provider does not know the batch job {job.id}, which was "
-            f"submitted to {job.server}. Use the same base_url and key as then. If the job "
-            f"is gone for good, delete '{self._file.path}': the calls of all its jobs are "
-            "then asked again."
+            f"submitted to {job.server}. Use the same base_url and key as then. If the "
+            f"job is gone for good, delete '{self._file.path}': the calls of all its "
+            "jobs are then asked again."
         )
 
     def _give_back(self, job: Job, backlog: Backlog) -> None:
@@ -189,7 +189,7 @@ class BatchCalls:
         self._close(job, backlog.api)
 
     def _make_room(self, job: Job, backlog: Backlog, problem: str) -> None:
-        """The provider's queue is full: wait for our other jobs, or try a smaller one."""
+        """The provider's queue is full: wait for our other jobs, or halve this one."""
         backlog.queue_was_full = True
         if self._running(backlog.model_id):
             return
@@ -244,7 +244,7 @@ def _check_reachable(api: BatchApi) -> None:
     except BatchError as error:
         if error.failure.status in (200, 400, 404, 405, 501):
             raise ValueError(
-                f"batch=True won't work: {api.backend} has no batch API ({error}). Leave "
-                "it out, to make the calls live. No call was made."
+                f"batch=True won't work: {api.backend} has no batch API ({error}). "
+                "Leave it out, to make the calls live. No call was made."
             ) from None
         raise RunStopped(f"Stopped: the batch API failed ({error}). {GO_ON}") from None

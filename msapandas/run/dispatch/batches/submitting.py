@@ -17,7 +17,8 @@ from msapandas.run.dispatch.batches.jobs import Job, JobFile
 from msapandas.run.work import Work
 from msapandas.schema.groups import Ints
 
-# How long after a request to create a job the job may still appear in the provider's list.
+# How long after a request to create a job the job may still appear in the provider's
+# list.
 SETTLE_S = 10
 SLOW_BYTES_PER_S = 500_000
 
@@ -51,7 +52,7 @@ def ticket_of(job: Job) -> Ticket:
 
 
 def pack(backlog: Backlog, work: Work) -> Packed | None:
-    """Take as many calls as a job and the budget have room for. None if that is none."""
+    """Take as many calls as a job and the budget have room for, if any."""
     ticket = Ticket(uuid.uuid4().hex, backlog.job_size)
     now = datetime.now(UTC)
     lines: list[bytes] = []
