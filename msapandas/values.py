@@ -140,11 +140,18 @@ def _named(by_prompt: Any) -> dict[str, Any]:
 def _unrotated(value: Any, own_labels: dict[str, str]) -> Any:
     """The label that the picked option has in rotation 0. Other values stay."""
     if isinstance(value, dict):
-        # Of several fields, only text can be told to be a pick: a 2 may be a score.
         return {
-            name: _unrotated(item, own_labels) if isinstance(item, str) else item
-            for name, item in value.items()
+            name: _unrotated_field(item, own_labels) for name, item in value.items()
         }
+    if isinstance(value, list | tuple):  # A ranking, or several picks.
+        return [_unrotated(item, own_labels) for item in value]
     text = to_text(value) or ""
     in_any_case = {shown.casefold(): own for shown, own in own_labels.items()}
     return own_labels.get(text, in_any_case.get(text.strip().casefold(), value))
+
+
+def _unrotated_field(value: Any, own_labels: dict[str, str]) -> Any:
+    """In a field, only text can be told to be a pick: a 2 may be a score."""
+    if isinstance(value, list | tuple):
+        return [_unrotated_field(item, own_labels) for item in value]
+    return _unrotated(value, own_labels) if isinstance(value, str | dict) else value

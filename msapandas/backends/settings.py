@@ -12,8 +12,8 @@ from msapandas.schema.prompts import digest
 COMPLETE = "complete"
 # The seed that a chatlas Chat was made with. Not every store of format 1 records it.
 CHAT_SEED = "chat_seed"
-# These may differ from item to item.
-MESSAGES = ("system", "turns")
+# Marks a system message as the row's own, which may differ from item to item.
+OWN_SYSTEM = "own_system"
 # A backend's fields that may change within a study. Any other shapes the answer.
 FREE_TO_CHANGE = {
     *TOKEN_LIMITS,
@@ -49,7 +49,7 @@ def settings_record(backend: Backend, request: Request) -> dict[str, Any]:
     if request.turns:
         overrides["turns"] = request.turns
     if request.system or (request.turns and request.turns[0]["role"] == "system"):
-        overrides["system"] = request.system
+        overrides |= {"system": request.system, OWN_SYSTEM: True}
     kept = {name: value for name, value in record.items() if name not in overrides}
     return dict(sorted((kept | _digested(overrides)).items()))
 

@@ -40,6 +40,7 @@ def run(frame: pd.DataFrame, backend: Any, parsers: Parsers, options: Options) -
             store.read_to_append() if store else joined([]),
             jobs.submitted() if jobs else joined([]),
             options,
+            parsers,
         )
         if store and read_only:
             _refuse_to_write(store, plan)

@@ -38,17 +38,18 @@ def read_calls(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def has_own_values(frame: pd.DataFrame) -> bool:
-    """Whether its results have the types that `run` or `parse` gave them."""
-    texts = [name for name in RESULTS if name not in NUMBERS]
-    return (
-        all(
-            name in frame
-            and isinstance(dtype := frame[name].dtype, pd.StringDtype)
-            and dtype.na_value is pd.NA
-            for name in texts
-        )
-        and "latency_s" in frame
-    )
+    """Whether its values are those of `run` or `parse`, or the user's edit of those.
+
+    Saving as CSV and `tidy()` spoil values, and show it in the other columns' types.
+    """
+    types = [
+        frame.dtypes.get(name)
+        for name in ("timestamp", "prompt_hash", "response", "meta")
+    ]
+    are_text = [
+        isinstance(kind, pd.StringDtype) and kind.na_value is pd.NA for kind in types
+    ]
+    return "value" in frame and all(are_text)
 
 
 def check_exact(frame: pd.DataFrame, calls: pd.DataFrame, relied_on: Mask) -> None:

@@ -53,24 +53,24 @@ class Recorder:
             self._store(tables.to_attempts(rows.iloc[start : start + PACK_ROWS]))
 
     def add(self, place: int, attempt: Attempt) -> None:
-        self.add_all([place], [attempt])
+        """As `keep`, and stops the run after too many errors in a row."""
+        self.keep(place, attempt)
         self._count_errors(attempt)
 
-    def add_all(self, places: list[int], attempts: list[Attempt]) -> None:
-        # First, so that the frame has the answers even if the store fails.
+    def keep(self, place: int, attempt: Attempt) -> None:
+        # First, so that the frame has the answer even if the store fails.
         with self._lock:
-            self._loose += attempts
-            self._places += places
-            for attempt in attempts:
-                self._loose_characters += len(attempt.response or "") + len(
-                    attempt.meta or ""
-                )
+            self._loose.append(attempt)
+            self._places.append(place)
+            self._loose_characters += len(attempt.response or "") + len(
+                attempt.meta or ""
+            )
             if (
                 len(self._loose) >= PACK_ROWS
                 or self._loose_characters >= PACK_CHARACTERS
             ):
                 self._pack()
-        self._store(attempts)
+        self._store([attempt])
 
     def sync(self) -> None:
         """Return once every row so far is on disk."""

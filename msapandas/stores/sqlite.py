@@ -34,6 +34,8 @@ ONE_FILE = "PRAGMA busy_timeout=0; PRAGMA wal_checkpoint; PRAGMA journal_mode=DE
 
 
 class SqliteStore(Store):
+    _rows = 0  # Those that were read, and those written since.
+
     def read(self) -> pd.DataFrame:
         parts = [SCHEMA.empty_table()]
         try:
@@ -48,6 +50,7 @@ class SqliteStore(Store):
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise self.not_a_store("it is not a SQLite database") from None
             raise self.damaged(f"after row {sum(map(len, parts))}, {error}") from None
+        self._rows = sum(map(len, parts))
         return conform(self, pa.concat_tables(parts))
 
     def _select(self, database: sqlite3.Connection) -> sqlite3.Cursor | None:
@@ -83,7 +86,9 @@ class SqliteStore(Store):
         for start in range(0, len(attempts), ROWS_PER_INSERT):
             batch = attempts[start : start + ROWS_PER_INSERT]
             statement = INSERT + ",".join([VALUES] * len(batch))
-            self._database.execute(statement, list(chain.from_iterable(batch)))
+            values = list(chain.from_iterable(batch))
+            self._database.execute(statement, values)
+            self._rows += len(batch)
 
     def sync(self) -> None:
         # Some network file systems have no WAL; there each commit syncs.
@@ -134,6 +139,17 @@ class SqliteStore(Store):
             # This fails if a reader is connected. The last to leave then tidies up.
             with suppress(sqlite3.Error):
                 self._database.executescript(ONE_FILE)
+        if not self._has_every_row():
+            raise files.changed_by_another(self.path)
+
+    def _has_every_row(self) -> bool:
+        """A program that writes into the files themselves leaves no other sign."""
+        try:
+            with closing(self._connect()) as database:
+                (count,) = database.execute("SELECT count(*) FROM runs").fetchone()
+        except sqlite3.DatabaseError:
+            return False
+        return bool(count >= self._rows)
 
 
 def _is_empty(database: sqlite3.Connection) -> bool:

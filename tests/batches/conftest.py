@@ -1,7 +1,7 @@
 import pytest
 
 from msapandas.backends.http.batches import client
-from msapandas.run.dispatch.batches import loop, submitting
+from msapandas.run.dispatch.batches import backlog, loop, submitting
 from tests.batches.providers import Anthropic, OpenAI, backend_for
 from tests.studies import run
 
@@ -10,7 +10,7 @@ from tests.studies import run
 def _hurried(monkeypatch):
     monkeypatch.setattr(submitting, "SETTLE_S", 0.3)
     monkeypatch.setattr(loop, "SHORTEST_POLL_S", 0.01)
-    monkeypatch.setattr(loop, "MISHAP_REST_S", 0.01)
+    monkeypatch.setattr(backlog, "FIRST_REST_S", 0.01)
     monkeypatch.setattr(client, "BACK_OFFS_S", (0.01, 0.01))
 
 

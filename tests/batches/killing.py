@@ -6,7 +6,7 @@ from collections import Counter
 
 import msapandas as msa
 from msapandas.backends.http.batches import api
-from msapandas.run.dispatch.batches import collecting, loop, submitting
+from msapandas.run.dispatch.batches import backlog, loop, submitting
 from tests.batches import providers
 from tests.server import Server
 from tests.studies import design, run, start_python
@@ -18,7 +18,7 @@ CHILD = "import sys, tests.batches.killing as k; k.study(*sys.argv[1:])"
 
 def study(kind, url, store):
     """For a child process, with small jobs and short waits."""
-    api.MAX_CALLS, collecting.ROWS_AT_ONCE = 15, 2
+    api.MAX_CALLS, backlog.FIRST_REST_S = 15, 0.01
     submitting.SETTLE_S, loop.SHORTEST_POLL_S = 0.3, 0.01
     backend = providers.backend_for(getattr(providers, kind), url)
     run(design(CALLS), backend, store=store, resume=True, batch=True)

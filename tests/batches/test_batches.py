@@ -288,13 +288,13 @@ def test_azure_has_its_jobs_outside_the_deployment(provider):
     assert {body["model"] for body in job.calls.values()} == {"batch-1"}
 
 
-def test_a_budget_holds_across_jobs_and_resumes(provider):
+def test_a_budget_holds_across_jobs_and_resumes(provider, caplog):
     backend = provider.backend(max_tokens=10, prices={"m": (0, 1e6)})
     provider.usage, provider.polls_needed = (7, 4), 99
     provider.run(design(100), backend, budget=200, wait=False)
     with pytest.raises(msa.RunStopped, match="budget=200"):
         provider.run(design(100), backend, budget=200, batch=False)
-    assert provider.billed.total() == 20
+    assert provider.billed.total() == 20 and "so 80 more wait" in caplog.text
     provider.polls_needed = 1
     with pytest.raises(msa.RunStopped, match=r"\$192\.00 is spent.*52 calls.*\$208"):
         provider.run(design(100), backend, budget=200)
@@ -311,3 +311,59 @@ def test_what_cannot_be_batched_raises_before_any_call(serve, tmp_path):
         run(design(), Counting(), batch=True)
     assert [request.method for request in server.requests] == ["GET"]
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: b"<html>Sign in</html>", lambda data: data[:-99]]
+)
+def test_unreadable_results_leave_the_job_to_be_collected(provider, spoil):
+    def around(step, handle):
+        return Reply(spoil(handle().body)) if step == "download" else handle()
+
+    provider.around = around
+    with pytest.raises(msa.RunStopped, match="cut short"):
+        provider.run(design())
+    provider.around = lambda step, handle: handle()
+    assert_done_once(provider, provider.run(design()))
+
+
+def test_a_job_that_is_gone_does_not_hold_up_the_others(provider):
+    calls, provider.polls_needed = design(models=["a", "b"]), 99
+    provider.run(calls, wait=False)
+    provider.jobs.pop(next(iter(provider.jobs)))
+    provider.polls_needed = 1
+    with pytest.raises(msa.RunStopped, match="does not know the batch job"):
+        provider.run(calls)
+    assert calls.response.count() == 4
+
+
+def test_each_design_reads_its_own_answers(provider):
+    both, provider.polls_needed = design(2, {"a": "{text}", "b": "{text}?"}), 99
+    provider.run(both.copy(), wait=False)
+    provider.polls_needed = 1
+    provider.run(both.query("prompt_id == 'a'"), parser=lambda _: "first")
+    second = provider.run(both.query("prompt_id == 'b'"), parser=lambda _: "second")
+    assert set(second.value) == {"second"}
+    assert_done_once(provider, provider.run(both))
+
+
+def test_a_deleted_job_file_is_written_again(provider):
+    def delete(handle):
+        provider.store.with_name("runs.parquet.jobs").unlink()
+        return handle()
+
+    provider.polls_needed = 99
+    spoil_once(provider, "poll", delete)
+    provider.run(design(), wait=False)
+    provider.polls_needed = 1
+    assert_done_once(provider, provider.run(design()))
+
+
+@only_openai
+def test_a_passing_rate_limit_does_not_split_the_job(provider):
+    refusals = iter([refusal(429)] * 2)
+    provider.around = lambda step, handle: (
+        (step == "create" and next(refusals, None)) or handle()
+    )
+    assert_done_once(provider, provider.run(design()))
+    assert len(provider.jobs) == 1

@@ -70,3 +70,29 @@ def test_values_from_parse_stay(store, first_block):
 def test_another_prompt_in_the_store_may_have_had_its_own(store, first_block):
     runs = run(design(1, {"other": "{text}"}), answering(), len, store=store)
     assert runs.value.tolist() == ["3"]
+
+
+def test_values_stay_through_a_change_of_type(store, first_block):
+    parsed = first_block.head(2).msa.parse(len).astype({"value": float})
+    runs = run(parsed.dropna(axis=1, how="all"), answering(), store=store, resume=True)
+    assert runs.value.tolist() == ["3", "3"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "retried"), [(str, lambda _: None, 1), (lambda _: None, str, 0)]
+)
+def test_this_parser_decides_which_cut_off_answers_gave_no_value(
+    store, first, second, retried
+):
+    backend = Counting(lambda _: {"text": "So", "meta": {"finish_reason": "length"}})
+    run(design(1), backend, first, store=store)
+    run(
+        design(1),
+        backend,
+        second,
+        store=store,
+        resume=True,
+        reparse=True,
+        retry_cut_off=True,
+    )
+    assert len(backend.calls) == 1 + retried

@@ -279,3 +279,24 @@ def test_a_mock_store_of_format_1_resumes(tmp_path):
         run(design(2), Counting(), store=store, resume=True)
     mock = msa.backend_mock(TRUTH, seed=1)
     assert run(design(2), mock, store=store, resume=True).response.count() == 2
+
+
+@pytest.mark.parametrize("system", ["", None])
+def test_new_items_do_not_bring_in_another_system_message(serve, store, system):
+    turns = [
+        {"role": role, "content": "{text}"} for role in ("user", "assistant", "user")
+    ]
+    calls, url = design(4, {"few": turns}, system=system), serve().url
+    run(calls.head(2), msa.backend_openai_compatible(url, system="One."), store=store)
+    with pytest.raises(ValueError, match="system message"):
+        run(
+            calls.tail(2),
+            msa.backend_openai_compatible(url, system="Two."),
+            store=store,
+        )
+
+
+def test_a_prompt_with_no_system_message_may_join_one_that_has(serve, store):
+    backend = msa.backend_openai_compatible(serve().url)
+    run(design(1, {"a": "{text}"}, system="Own."), backend, store=store)
+    assert run(design(1, {"b": "{text}"}), backend, store=store).response.count() == 1

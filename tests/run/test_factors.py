@@ -194,3 +194,8 @@ def test_a_token_limit_binds_when_it_is_a_factor(server, tmp_path):
     run(judged(settings={"max_tokens": {"short": 5}}), backend, **options)
     with pytest.raises(ValueError, match="max_tokens"):
         run(judged(settings={"max_tokens": {"short": 9}}), backend, **options)
+
+
+def test_a_ranking_names_the_options_too():
+    answer = Counting(lambda row: "AB" if pick_good(row["prompt"]) == "A" else "BA")
+    assert set(run(judged(), answer, list).value) == {'["A","B"]'}

@@ -216,3 +216,23 @@ def test_refusals_cost_nothing(serve):
         server.url, max_tokens=5, prices={"m": (0, 1e6)}
     )
     assert run(design(8), backend, budget=20, concurrency=1).response.count() == 4
+
+
+def test_a_functions_budget_holds_when_the_line_is_run_again(store):
+    backend = Counting(lambda _: {"text": "x", "meta": {"usage": {"cost": 1}}})
+    for _ in range(2):
+        with pytest.raises(msa.RunStopped, match="budget"):
+            run(design(), backend, store=store, resume=True, budget=2.5)
+    assert len(backend.calls) == 2
+
+
+def test_another_models_unpriced_rows_are_priced_or_named(serve, store):
+    url, price = serve(lambda _: used(0, 5)).url, (0, 1e6)
+    run(design(2, models="a"), msa.backend_openai_compatible(url), store=store)
+    for prices, error, words in [
+        ({"m": price}, ValueError, "2 earlier calls of the model 'a'"),
+        ({"m": price, "a": price}, msa.RunStopped, r"\$15\.00 is spent"),
+    ]:
+        backend = msa.backend_openai_compatible(url, max_tokens=5, prices=prices)
+        with pytest.raises(error, match=words):
+            run(design(), backend, store=store, resume=True, budget=15)

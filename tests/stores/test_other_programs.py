@@ -137,3 +137,21 @@ def test_a_new_store_is_not_given_another_formats_name(tmp_path, name):
     assert (
         run(design(), NEVER, store=tmp_path / name, resume=True).response.count() == 4
     )
+
+
+def test_files_that_are_overwritten_in_place_stop_the_run(store):
+    earlier = {}
+
+    def answer(row):
+        if row["position"] == 3:
+            earlier.update({path: path.read_bytes() for path in data_files(store)})
+        if row["position"] == 20:
+            for path, data in earlier.items():
+                if not path.name.endswith("-shm"):
+                    path.write_bytes(data)
+        return key_of(row)
+
+    with pytest.raises(msa.RunStopped) as stopped:
+        run(design(30), Counting(answer), store=store)
+    saved = msa.read_runs(stopped.value.__notes__[0].split("'")[1])
+    assert len(saved) == stopped.value.frame.response.count() >= 20

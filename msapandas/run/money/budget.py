@@ -4,20 +4,19 @@ import math
 import threading
 
 import numpy as np
-import pandas as pd
 
+from msapandas.backends.function import Function
 from msapandas.backends.reply import Reply
 from msapandas.backends.request import Request
 from msapandas.backends.stop import POLL_S, Stop
 from msapandas.errors import RunStopped
 from msapandas.run.calls import calls_at
 from msapandas.run.models import Backends
+from msapandas.run.money.earlier import HOW_TO_PRICE, Priced, earlier_spending
 from msapandas.run.resume.plan import Plan
 from msapandas.schema.groups import first_places, group_codes
 from msapandas.schema.meta import fields
-from msapandas.schema.meta.facts import read_amounts
-from msapandas.schema.meta.usage import Usage, read_usage
-from msapandas.schema.tables import finished
+from msapandas.schema.meta.usage import read_usage
 
 
 class BudgetSpent(Exception):
@@ -36,10 +35,13 @@ class Budget:
         self._unconfirmed = 0.0  # The most that lost replies may have cost.
         self._reserved = 0.0
         self._in_flight = 0
-        # By model: the highest cost seen, as a multiple of that call's ceiling.
+        # By model, for a built-in backend: the highest cost seen, as a multiple of that
+        # call's ceiling. A server may charge more than the price that we know.
         self._overruns: dict[str, float] = {}
+        self._dearest: dict[str, float] = {}  # By model, for a function: in dollars.
         if cap is not None:
-            self._count_earlier(plan, _examples(plan, backends))
+            earlier = earlier_spending(plan, _priced_models(plan, backends))
+            self._earlier, self._unconfirmed, self._dearest = earlier
 
     @property
     def room(self) -> float:
@@ -56,8 +58,8 @@ class Budget:
         model_id = request.model_id
         ceiling = self._backends[model_id].ceiling(request, batch=batch)
         if ceiling is None:
-            return self._overruns.get(model_id)
-        return ceiling * max(self._overruns.get(model_id, 1), 1)
+            return self._dearest.get(model_id)
+        return ceiling * self._overruns.get(model_id, 1)
 
     def reserve(self, request: Request, stop: Stop) -> float:
         """Wait until the call can't pass the cap, and set its most aside."""
@@ -94,18 +96,20 @@ class Budget:
         self._unconfirmed += read_usage(reply.meta.get(fields.UNCONFIRMED)).cost or 0
 
     def _learn(self, request: Request, reply: Reply) -> None:
-        if self._cap is not None and (cost := reply.usage.cost) is not None:
-            model_id = request.model_id
-            ceiling = self._backends[model_id].ceiling(request, batch=False) or 1
+        if self._cap is None or (cost := reply.usage.cost) is None:
+            return
+        model_id = request.model_id
+        self._dearest[model_id] = max(self._dearest.get(model_id, 0), cost)
+        if ceiling := self._backends[model_id].ceiling(request, batch=False):
             self._overruns[model_id] = max(
-                self._overruns.get(model_id, 0), cost / ceiling
+                self._overruns.get(model_id, 1), cost / ceiling
             )
 
     def check_priced(self, request: Request, reply: Reply) -> None:
         """A user's function shows only by its answers whether it has a price."""
         if self._cap is None or not reply.text or reply.usage.cost is not None:
             return
-        if self._backends[request.model_id].simulated is None:
+        if isinstance(self._backends[request.model_id], Function):
             raise RunStopped(
                 "Stopped: budget= can't be kept, as the backend of "
                 f"{request.model_id!r} names no cost. Have it return one in "
@@ -135,33 +139,6 @@ class Budget:
         request.may_resend = False
         return self.room
 
-    def _count_earlier(self, plan: Plan, examples: dict[str, Request]) -> None:
-        own = plan.calls.loc[
-            plan.only_in_frame & finished(plan.calls), ["model_id", "meta"]
-        ]
-        for bills in (plan.history, own):
-            amounts = read_amounts(bills, billed=True)
-            self._earlier += amounts["cost"].sum() + self._priced_now(
-                bills, amounts, examples
-            )
-            with_lost = read_amounts(bills, billed=True, unconfirmed=True)
-            self._unconfirmed += with_lost["cost"].sum() - amounts["cost"].sum()
-
-    def _priced_now(
-        self, bills: pd.DataFrame, amounts: pd.DataFrame, examples: dict[str, Request]
-    ) -> float:
-        """The cost of rows that have tokens but were made before a price was known."""
-        tokens = amounts.loc[
-            amounts["cost"].isna(), ["input_tokens", "output_tokens"]
-        ].dropna()
-        total = 0.0
-        for model_id, rows in tokens.groupby(bills["model_id"]):
-            if request := examples.get(str(model_id)):
-                backend = self._backends[request.model_id]
-                cost = backend.cost(request, Usage(*rows.mean()), batch=False)
-                total += len(rows) * (cost or 0)
-        return total
-
 
 def dollars(amount: float) -> str:
     """To the cent, or to two digits if that would hide it."""
@@ -170,22 +147,26 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}"
 
 
-def _examples(plan: Plan, backends: Backends) -> dict[str, Request]:
-    """A request for each model. Raises if one that has calls to make has no price."""
+def _priced_models(plan: Plan, backends: Backends) -> dict[str, Priced]:
+    """Those of built-in backends. Raises if one that has calls to make has no price."""
     selected = np.flatnonzero(plan.selected)
     models = group_codes(plan.calls, ["model_id"])
-    calls = calls_at(plan, selected[first_places(models[selected])])
-    examples = {call.request.model_id: call.request for call in calls}
-    for model_id in plan.calls["model_id"].take(plan.pending).unique():
-        backend, request = backends[model_id], examples[model_id]
+    with_calls = set(plan.calls["model_id"].take(plan.pending).unique())
+    priced = {}
+    for _, request in calls_at(plan, selected[first_places(models[selected])]):
+        backend = backends[request.model_id]
+        if isinstance(backend, Function):
+            continue
+        priced[request.model_id] = Priced(backend, request)
         if (
-            backend.simulated is not None
+            request.model_id in with_calls
             and backend.ceiling(request, batch=False) is None
         ):
+            fix = f"Give its backend prices={{{request.model!r}: (input, output)}}, {HOW_TO_PRICE}"
+            if backend.simulated:
+                fix = "It is the mock, so leave budget= out."
             raise ValueError(
                 f"budget= can't be kept, as the model {request.model!r} has no known "
-                "price. Give its backend "
-                f"prices={{{request.model!r}: (input, output)}}, in dollars for a "
-                "million tokens. No call was made."
+                f"price. {fix}"
             )
-    return examples
+    return priced

@@ -1,11 +1,12 @@
 """Refusing to add to a study whose answers were given to other questions."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from msapandas.backends.settings import MESSAGES, settings_record
+from msapandas.backends.settings import settings_record
 from msapandas.run.calls import calls_at
 from msapandas.run.frame import prompt_hashes
 from msapandas.run.models import Backends
@@ -123,28 +124,28 @@ def _check_settings(plan: Plan, answers: Answers, backends: Backends) -> None:
         ["model_id", "system", EARLIER_TURNS, REQUEST_SETTINGS]
     )
     cases = combine(
-        group_codes(answers.table, ["settings", "mock"]),
+        group_codes(answers.table, FACTS),
         group_codes(plan.frame, deciding)[answers.same_model],
         np.sign(answers.same_cell + 1) + np.sign(answers.same_model + 1),
     )
     examples = first_places(cases)
     examples = examples[answers.same_model[examples] >= 0]
     calls = calls_at(plan, answers.same_model[examples])
-    rows = answers.table[["settings", "mock"]].take(examples).to_numpy()
-    for example, call, (settings, mock) in zip(examples, calls, rows, strict=True):
-        if backend := backends.get(call.request.model_id):
-            then = Made.from_facts(settings, mock)
-            now = Made(settings_record(backend, call.request), backend.simulated)
-            unknown = () if answers.same_cell[example] >= 0 else item_messages(plan)
-            if what := differences(then, now, ignored=unknown):
-                changed: Mask = cases == cases[example]
-                raise mixed_study(answers.table, changed, what)
-
-
-def item_messages(plan: Plan) -> tuple[str, ...]:
-    """The messages that can't be compared for an item that the frame lacks."""
-    return (
-        MESSAGES
-        if "system" in plan.frame or EARLIER_TURNS in plan.frame
-        else ("turns",)
-    )
+    rows = answers.table[list(FACTS)].take(examples).to_numpy()
+    for example, call, (settings, mock, template) in zip(
+        examples, calls, rows, strict=True
+    ):
+        request = call.request
+        if not (backend := backends.get(request.model_id)):
+            continue
+        then = Made.from_facts(settings, mock)
+        ignored: tuple[str, ...] = ()
+        if answers.same_cell[example] < 0:
+            # This row is another item's, so only the backend's own message is known. A
+            # store with no templates does not say whose a message was.
+            is_unsaid = not isinstance(template, str) and "system" in plan.frame
+            ignored = ("turns", "system") if is_unsaid else then.item_messages
+            request = replace(request, system=None, turns=[])
+        now = Made(settings_record(backend, request), backend.simulated)
+        if what := differences(then, now, ignored):
+            raise mixed_study(answers.table, cases == cases[example], what)

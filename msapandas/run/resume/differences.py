@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from msapandas.backends.settings import CHAT_SEED, COMPLETE
+from msapandas.backends.settings import CHAT_SEED, COMPLETE, OWN_SYSTEM
 from msapandas.schema.meta.fields import decode
 from msapandas.schema.tables import Mask, describe_call
 
@@ -34,6 +34,11 @@ class Made(NamedTuple):
     def is_complete(self) -> bool:
         return COMPLETE in self.settings
 
+    @property
+    def item_messages(self) -> tuple[str, ...]:
+        """The settings that can't be compared with those of another item."""
+        return ("turns", "system") if OWN_SYSTEM in self.settings else ("turns",)
+
 
 def differences(then: Made, now: Made, ignored: Container[str] = ()) -> str:
     """What has changed, of all that is known on both sides. Empty if nothing has."""
@@ -49,6 +54,7 @@ def differences(then: Made, now: Made, ignored: Container[str] = ()) -> str:
     if then.is_complete != now.is_complete:
         # A function may wrap a built-in backend, so an absent setting means nothing.
         names = then.settings.keys() & now.settings.keys()
+    names.discard(OWN_SYSTEM)
     if CHAT_SEED not in then.settings:
         names.discard(CHAT_SEED)
     return " and ".join(

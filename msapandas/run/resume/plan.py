@@ -1,5 +1,6 @@
 """Which calls the store or the frame already holds, and which are still to be made."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from msapandas.schema.groups import Ints, first_places, group_codes
 from msapandas.schema.history import latest
 from msapandas.schema.meta.facts import read_facts
 from msapandas.schema.tables import Mask, answered, describe_call, finished, where
+from msapandas.values import Parsers, parse
 
 
 class Plan:
@@ -26,13 +28,17 @@ class Plan:
         attempts: pd.DataFrame,
         submitted: pd.DataFrame,
         options: Options,
+        parsers: Parsers | None = None,
     ) -> None:
-        """`attempts` are the store's, and `submitted` the calls in open batch jobs."""
+        """`attempts` are the store's, and `submitted` the calls in open batch jobs.
+
+        With `reparse=True`, `parsers` decide which cut-off answers gave no value.
+        """
         self.frame = frame
         self.calls = read_calls(frame)
         self.selected = options.selects(self.calls["block"].to_numpy())
         self.models = _model_names(self.calls, self.selected)
-        self.history = attempts[[*KEY, "timestamp", "meta"]]
+        self.history = attempts[[*KEY, "model", "timestamp", "meta"]]
         self.stored = latest(attempts)
         self.place_in_store = tables.match(self.calls, self.stored, KEY)
 
@@ -58,7 +64,12 @@ class Plan:
             frame, self.calls, ~self.from_store & (self.selected | options.resume)
         )
 
-        self.wanted = self.selected & (~self.held | self._to_retry(options))
+        wanted = ~self.held
+        if options.retry_errors:
+            wanted |= ~self._of_standing_rows(answered)
+        if options.retry_cut_off:
+            wanted |= self._gave_no_value(parsers if options.reparse else None)
+        self.wanted = self.selected & wanted
         self.pending = self._in_order(self.wanted & ~self.in_jobs)
 
     @cached_property
@@ -106,7 +117,8 @@ class Plan:
         theirs = self.stored.take(self.place_in_store[both]).reset_index(drop=True)
         same_text = where(ours["response"] == theirs["response"])
         same_time = where(ours["timestamp"] == theirs["timestamp"])
-        copied[both] = same_text & same_time & has_own_values(self.frame)
+        is_complete = where(ours["latency_s"].isna() == theirs["latency_s"].isna())
+        copied[both] = same_text & same_time & is_complete & has_own_values(self.frame)
 
         # An answer that was cut off may have been asked again, on either side.
         differs = (
@@ -122,24 +134,21 @@ class Plan:
         improved[both] = ~answered(theirs) | replaces_theirs
         return improved, copied
 
-    def _to_retry(self, options: Options) -> Mask:
-        retry = np.zeros(len(self.calls), dtype=bool)
-        if not (options.retry_errors or options.retry_cut_off):
-            return retry
-        # Only a row with no value can be either kind.
-        blank = where(self.calls["value"].isna())
-        blank[self.from_store] = where(self.stored["value"].isna())[
-            self.place_in_store[self.from_store]
-        ]
-        places = np.flatnonzero(self.held & blank)
-        rows = self.results_at(places)
-        if options.retry_errors:
-            retry[places] |= ~answered(rows)
-        if options.retry_cut_off:
-            # A reasoning model can use up its tokens before it writes a word.
-            is_empty = where(rows["error"].str.startswith(EMPTY_RESPONSE_KIND))
-            retry[places] |= _cut_off_blank(rows, answered(rows) | is_empty)
-        return retry
+    def _of_standing_rows(self, test: Callable[[pd.DataFrame], Mask]) -> Mask:
+        """For each call, `test` of the row that stands for it."""
+        found = test(self.calls)
+        found[self.from_store] = test(self.stored)[self.place_in_store[self.from_store]]
+        return found
+
+    def _gave_no_value(self, parsers: Parsers | None) -> Mask:
+        """Which calls were cut off, and gave none."""
+        found = self._of_standing_rows(_is_cut_off)
+        rows = self.results_at(np.flatnonzero(found))
+        values = (parse(rows, parsers) if parsers else rows)["value"]
+        # A reasoning model can use up its tokens before it writes a word.
+        is_empty = where(rows["error"].str.startswith(EMPTY_RESPONSE_KIND))
+        found[found] = where(values.isna()) & (answered(rows) | is_empty)
+        return found
 
     def _in_order(self, rows: Mask) -> Ints:
         places = np.flatnonzero(rows)
@@ -149,10 +158,14 @@ class Plan:
         return places[np.lexsort([position, block])]
 
 
+def _is_cut_off(table: pd.DataFrame) -> Mask:
+    return where(read_facts(table, "cut_off")["cut_off"])
+
+
 def _cut_off_blank(table: pd.DataFrame, among: Mask) -> Mask:
     """Which of the rows `among` were cut off, and gave no value."""
     found = among & where(table["value"].isna())
-    found[found] = read_facts(table.loc[found, ["meta"]], "cut_off")["cut_off"]
+    found[found] = _is_cut_off(table.loc[found, ["meta"]])
     return found
 
 

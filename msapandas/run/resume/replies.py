@@ -1,8 +1,9 @@
 """Checking a user's function by its replies, as nothing can be known of it sooner."""
 
+from msapandas.backends.function import Function
 from msapandas.backends.reply import Reply
 from msapandas.run.models import Backends
-from msapandas.run.resume.changes import binding_answers, item_messages
+from msapandas.run.resume.changes import binding_answers
 from msapandas.run.resume.differences import WAYS_OUT, Made, differences
 from msapandas.run.resume.plan import Plan
 from msapandas.schema.meta.fields import SETTINGS, decode
@@ -12,11 +13,10 @@ class ReplyCheck:
     """A function that wraps a built-in backend passes on that backend's settings."""
 
     def __init__(self, plan: Plan, backends: Backends) -> None:
-        self._item_messages = item_messages(plan)
         self._earlier: dict[str, Made] = {}
         self._varying: dict[str, set[str]] = {}
         opaque = {
-            name for name, backend in backends.items() if backend.simulated is None
+            name for name, backend in backends.items() if isinstance(backend, Function)
         }
         for answers in binding_answers(plan) if opaque and len(plan.pending) else ():
             kinds = answers.table[["model_id", "settings", "mock"]].drop_duplicates()
@@ -30,7 +30,7 @@ class ReplyCheck:
             return None
         now = Made(decode(reply.meta.get(SETTINGS)), reply.meta.get("mock") is True)
         then = self._earlier[model_id]
-        ignored = {*self._item_messages, *self._varying[model_id]}
+        ignored = {*then.item_messages, *now.item_messages, *self._varying[model_id]}
         if not now.is_complete:  # What the design sets was checked before any call.
             now = now._replace(settings={})
             then = then._replace(settings={})

@@ -38,11 +38,11 @@ class MessageBatches(BatchApi):
             self._client.post(self.jobs_path, body, self.backend.headers(example))
         )
 
-    def find(self, ticket: Ticket) -> Search:
+    def find(self, ticket: Ticket, others: set[str | None]) -> Search:
         """A job of the right size may be someone else's. Only its results can tell."""
         is_certain = True
         for job in self._jobs_since(ticket.since):
-            if sum(_counts(job).values()) != ticket.size:
+            if job["id"] in others or sum(_counts(job).values()) != ticket.size:
                 continue
             if job.get("processing_status") != "ended":
                 is_certain = False

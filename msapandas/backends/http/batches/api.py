@@ -78,7 +78,8 @@ class BatchApi(ABC):
         """Gives the job's id. From here on its calls are billed."""
 
     @abstractmethod
-    def find(self, ticket: Ticket) -> Search: ...
+    def find(self, ticket: Ticket, others: set[str | None]) -> Search:
+        """`others` are the ids of jobs that are known not to be this one."""
 
     @abstractmethod
     def state(self, ticket: Ticket) -> State: ...

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import IO, Any, TypeVar
@@ -22,7 +23,7 @@ from msapandas.backends.stop import Stop
 
 T = TypeVar("T")
 
-BACK_OFFS_S = (0.2, 1, 3, 10, 30, 60)
+BACK_OFFS_S = (0.2, 1, 3, 10, 30)
 LONGEST_HINT_S = 300
 DOWNLOAD_S = 3600
 MOST_REDIRECTS = 3
@@ -76,12 +77,22 @@ class Client:
         return self._json("POST", self.url(path), body, headers)
 
     def lines(self, url: str) -> Iterator[dict[str, Any]]:
-        """The objects of a JSON Lines file, once all of it has arrived."""
+        """The objects of a JSON Lines file.
+
+        If its end stays unreadable, as when it is cut short or is a web page, this
+        raises after the lines before. Skipping those would have their calls paid for
+        again.
+        """
         with tempfile.TemporaryFile() as file:
-            self._patiently(lambda: self._download(url, file))
+            failure = None
+            try:
+                self._patiently(lambda: self._download(url, file))
+            except BatchError as error:
+                failure = error
             file.seek(0)
-            for line in file:
-                yield _decoded(line) or {}
+            yield from filter(None, map(_decoded, file))
+        if failure:
+            raise failure
 
     def is_own(self, url: str) -> bool:
         """Whether `url` is on the server that the key is for."""
@@ -158,10 +169,18 @@ class Client:
                     file.seek(0)
                     file.truncate()
                     shutil.copyfileobj(response, file)
-                    return
+                self._check_end(file)
+                return
             except TransportError as error:
                 raise self.error(error.failure) from None
         raise self.error(Failure("the results were redirected too often"))
+
+    def _check_end(self, file: IO[bytes]) -> None:
+        file.seek(0)
+        last_lines = deque(filter(bytes.strip, file), maxlen=1)
+        if not all(map(_decoded, last_lines)):
+            message = "the results of a job are cut short, or are not JSON Lines"
+            raise self.error(Failure(message, retry=failures.TRANSIENT))
 
     def _check(self, response: Response) -> None:
         if not 200 <= response.status < 300:

@@ -56,7 +56,7 @@ class FileBatches(BatchApi):
         }
         return self._id_in(self._client.post(self.jobs_path, json.dumps(job).encode()))
 
-    def find(self, ticket: Ticket) -> Search:
+    def find(self, ticket: Ticket, others: set[str | None]) -> Search:
         for job in self._jobs_since(ticket.since):
             has_mark = first_object(job.get("metadata")).get(MARK) == ticket.token
             if has_mark or job.get("input_file_id") == ticket.file_id:

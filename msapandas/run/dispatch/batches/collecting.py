@@ -1,8 +1,9 @@
 """Bringing the answers of a job that has ended into the store."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from msapandas.backends.http.batches.api import BatchApi, State
 from msapandas.backends.reply import Reply
@@ -16,12 +17,15 @@ from msapandas.schema.groups import Ints
 from msapandas.schema.meta.fields import SETTINGS
 from msapandas.schema.tables import Attempt, Mask, match
 
-ROWS_AT_ONCE = 1000
-
 
 class Line(NamedTuple):
     number: int  # Of the call in its job.
     reply: Reply
+
+
+class Collected(NamedTuple):
+    has_row: Mask  # For each call of the job.
+    is_whole: bool  # If not, it has answers for another design to collect.
 
 
 def places_of(job: Job, work: Work) -> Ints:
@@ -29,20 +33,29 @@ def places_of(job: Job, work: Work) -> Ints:
     return match(as_table(job), work.plan.calls, KEY)
 
 
+def in_study(job: Job, work: Work) -> Mask:
+    """Which of its calls have a prompt of this frame. Others may need another parser."""
+    prompt_ids = set(work.plan.calls["prompt_id"].unique())
+    return np.array([call.prompt_id in prompt_ids for call in job.calls])
+
+
 def collect(
     job: Job, state: State, api: BatchApi, work: Work, recorder: Recorder
-) -> Mask:
-    """Gives which of its calls now have a row. When it returns, they are on disk."""
+) -> Collected:
+    """When it returns, the new rows are on disk."""
     places = places_of(job, work)
     # An earlier run may have died while it was collecting.
     has_row = work.plan.is_stored(as_table(job))
-    lines = _one_for_each_call(job, state, api, has_row)
-    while chunk := list(islice(lines, ROWS_AT_ONCE)):
-        attempts = [_attempt(job, line, api, work) for line in chunk]
-        recorder.add_all([int(places[line.number]) for line in chunk], attempts)
+    is_ours = in_study(job, work)
+    is_whole = True
+    for line in _one_for_each_call(job, state, api, has_row):
+        if is_ours[line.number]:
+            recorder.keep(int(places[line.number]), _attempt(job, line, api, work))
+        else:
+            is_whole = False
         work.stop.sleep(0)
     recorder.sync()
-    return has_row
+    return Collected(has_row, is_whole)
 
 
 def _one_for_each_call(

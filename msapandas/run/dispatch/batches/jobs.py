@@ -1,10 +1,11 @@
 """The file beside a store that lists its open batch jobs.
 
-It is JSON Lines, and only ever added to. The first line gives the version. Each other
-line sets some fields of one job, named by its token.
+It is JSON Lines, and is added to, never edited. The first line gives the version. Each
+other line sets some fields of one job, named by its token.
 """
 
 import json
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,7 @@ from msapandas.run.attempts import Asked
 from msapandas.schema.meta.fields import encode
 from msapandas.schema.tables import from_attempts, joined
 from msapandas.stores import Store
-from msapandas.stores.files import sync_path
+from msapandas.stores.files import draft_of, publish, sync_path
 
 SUFFIX = ".jobs"
 VERSION = 1
@@ -41,6 +42,11 @@ class Job:
     def may_be_running(self) -> bool:
         return self.settles_at is not None and not self.is_stored
 
+    @property
+    def is_settling(self) -> bool:
+        """Whether it is yet to be looked for once more, after its time to appear."""
+        return not self.id and time.time() < (self.settles_at or 0) + 1
+
 
 class JobFile:
     def __init__(self, store: Store) -> None:
@@ -61,12 +67,15 @@ class JobFile:
     def close(self, job: Job) -> None:
         self.note(job, is_closed=True)
         del self.jobs[job.token]
-        self.remove_if_empty()
+        self.keep()
 
-    def remove_if_empty(self) -> None:
+    def keep(self) -> None:
+        """Remove the file with its last job. Until then, undo any loss of it."""
         if not self.jobs:
             self.path.unlink(missing_ok=True)
             self._end = 0
+        else:
+            self._write_all_unless_whole()
 
     def running(self) -> list[Job]:
         return [job for job in self.jobs.values() if job.may_be_running]
@@ -103,13 +112,29 @@ class JobFile:
             vars(self.jobs[fields["token"]]).update(fields)
 
     def _append(self, fields: dict[str, Any]) -> None:
-        lines = [fields] if self._end else [{"version": VERSION}, fields]
-        data = "".join(json.dumps(line) + "\n" for line in lines).encode()
+        self._write_all_unless_whole()
+        line = _line(fields)
         with self.path.open("ab") as file:
-            file.truncate(self._end)
-            file.write(data)
+            file.write(line)
         sync_path(self.path)
-        self._end += len(data)
+        self._end += len(line)
+
+    def _write_all_unless_whole(self) -> None:
+        """The file may be new, torn, deleted, or replaced by an earlier copy."""
+        if self._end and self.path.exists() and self.path.stat().st_size == self._end:
+            return
+        lines = [
+            _line({"version": VERSION}),
+            *(_line(vars(job)) for job in self.jobs.values()),
+        ]
+        with draft_of(self.path) as draft:
+            draft.write_bytes(b"".join(lines))
+            publish(draft, self.path)
+        self._end = sum(map(len, lines))
+
+
+def _line(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields).encode() + b"\n"
 
 
 def as_table(job: Job) -> pd.DataFrame:

@@ -2,10 +2,8 @@
 
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
-
-import numpy as np
 
 from msapandas.backends.http.batches import api as limits
 from msapandas.backends.http.batches.api import BatchApi, Ticket
@@ -13,29 +11,15 @@ from msapandas.backends.http.batches.client import BatchError
 from msapandas.backends.request import Request
 from msapandas.run.attempts import Asked
 from msapandas.run.calls import calls_at
+from msapandas.run.dispatch.batches.backlog import Backlog
 from msapandas.run.dispatch.batches.jobs import Job, JobFile
 from msapandas.run.work import Work
-from msapandas.schema.groups import Ints
 
 # How long after a request to create a job the job may still appear in the provider's
 # list.
 SETTLE_S = 10
+GATEWAY_SETTLE_S = 30  # After a 504, the server behind the gateway is still at work.
 SLOW_BYTES_PER_S = 500_000
-
-
-@dataclass
-class Backlog:
-    """One model's calls that are in no job."""
-
-    model_id: str
-    api: BatchApi
-    places: Ints
-    job_size: int = field(default_factory=lambda: limits.MAX_CALLS)
-    queue_was_full: bool = False  # From then on, it has one job at a time.
-    mishaps: int = 0  # Jobs in a row that never reached the provider.
-
-    def put_back(self, places: Ints) -> None:
-        self.places = np.concatenate([places, self.places])
 
 
 @dataclass
@@ -89,7 +73,8 @@ def submit(packed: Packed, api: BatchApi, file: JobFile) -> None:
     try:
         job_id = api.create(ticket_of(job), packed.lines, packed.example)
     except BatchError as error:
-        settles_at = time.time() + travels_s + SETTLE_S if error.is_uncertain else None
+        settle_s = GATEWAY_SETTLE_S if error.failure.status == 504 else SETTLE_S
+        settles_at = time.time() + travels_s + settle_s if error.is_uncertain else None
         file.note(job, settles_at=settles_at)
         raise
     file.note(job, id=job_id)
