@@ -1,180 +1,148 @@
-"""How often the 95% intervals cover the truth, and whether `.plan()` predicts what averaging gives.
+"""How often the 95% intervals cover the truth, and whether plans hold.
 
-Usage: python benchmarks/intervals.py [studies for each row, default 600]
+Usage: python -m benchmarks.intervals [studies for each row, default 600]
 """
 
 import sys
-from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
-import msapandas  # noqa: F401
+from benchmarks.worlds import KINDS, World
 
-# Standard deviations on a latent scale, on which items have 1, and the axes of each source:
-# item, prompt, model, replicate.
-SHARED = {(1,): 0.15, (2,): 0.2, (1, 2): 0.1}
-OWN = {(0, 1): 0.2, (0, 2): 0.25, (0, 1, 2): 0.15, (0, 1, 2, 3): 0.3}
-# The share of items above the threshold between two labels, or None for numbers.
-OUTCOMES = {"numeric": None, "binary 50/50": 0.5, "binary 90/10": 0.1}
-SHAPES = [(2, 2, 2), (3, 2, 3), (2, 4, 2), (5, 3, 2)]  # Prompts, models, replicates.
-POPULATION = 40_000
-
-
-def effects(
-    rng: np.random.Generator, shape: tuple[int, ...], sds: dict[tuple[int, ...], float]
-) -> np.ndarray:
-    return sum(
-        rng.normal(0, sd, [n if axis in axes else 1 for axis, n in enumerate(shape)])
-        for axes, sd in sds.items()
-    )
-
-
-@dataclass(frozen=True)
-class World:
-    """Fixed prompts and models, which answer as many new items as are asked for."""
-
-    shape: tuple[int, int, int]
-    shared: np.ndarray
-    rare: float | None
-
-    @classmethod
-    def draw(
-        cls, rng: np.random.Generator, shape: tuple[int, int, int], rare: float | None
-    ) -> "World":
-        return cls(shape, effects(rng, (1, *shape), SHARED), rare)
-
-    def answers(
-        self, rng: np.random.Generator, items: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Answers by item, prompt, model and replicate, and the right answer for each item."""
-        truth = rng.normal(size=(items, 1, 1, 1))
-        latent = truth + self.shared + effects(rng, (items, *self.shape), OWN)
-        if self.rare is None:
-            return latent, truth
-        cut = NormalDist().inv_cdf(1 - self.rare)
-        return (latent > cut) * 1.0, (truth > cut) * 1.0
-
-    def study(
-        self, rng: np.random.Generator, items: int, missing: float = 0
-    ) -> pd.DataFrame:
-        y, truth = self.answers(rng, items)
-        item, prompt, model, _ = np.indices(y.shape).reshape(4, -1)
-        value = np.where(rng.random(y.size) < missing, np.nan, y.ravel())
-        ids = {"item_id": item, "prompt_id": prompt, "model_id": model}
-        return pd.DataFrame(ids | {"value": value, "reference": truth.ravel()[item]})
+SHAPES = [(2, 2, 2), (3, 2, 3), (2, 4, 2)]  # Prompts, models, replicates.
+POPULATION_ROWS = 360_000
+MISSING = 0.15  # In every other study.
+# The kind of answer, the items, and the blocks.
+CASES = [
+    *((kind, 40, 1) for kind in KINDS),
+    ("numbers", 200, 1),
+    ("five unordered labels", 200, 1),
+    ("two labels, 5%", 200, 1),
+    ("two labels, 2%", 100, 1),
+    ("two labels, 2%", 200, 1),
+    ("numbers", 40, 3),
+    ("two labels, 50%", 40, 3),
+    ("two labels, 5%", 40, 3),
+]
+PLANNED_KINDS = ["numbers", "two labels, 50%", "five unordered labels"]
+# Not 3 prompts or 2 models, which would mean those of the pilot.
+OTHER_SETUPS = {"prompts": [1, 2, 4, 8], "models": [1, 3, 5, 8], "reps": [1, 2]}
+NO_FIGURE = (np.nan, np.nan, np.nan)
 
 
-def figures(runs: pd.DataFrame, numeric: bool) -> dict[str, tuple[float, float, float]]:
+def planned(gauge, **counts):
+    if gauge.verdict == "undetermined":
+        return NO_FIGURE
+    return tuple(gauge.plan(**counts).loc[0, ["pct_study_var", "lower", "upper"]])
+
+
+def figures(runs, kind):
     """Each headline figure with the two ends of its interval."""
-    gauge = runs.msa.gauge_rr()
-    found = {"pct_study_var": (gauge.pct_study_var, *gauge.interval)}
-    found["plan"] = (np.nan,) * 3
-    if gauge.verdict != "undetermined":
-        row = gauge.plan(prompts=3, models=2, reps=2).iloc[0]
-        found["plan"] = (row["pct_study_var"], row["lower"], row["upper"])
-    for row in runs.msa.agreement(metric="interval").itertuples():
+    gauge = runs.msa.gauge_rr(**kind.options)
+    found = {
+        "gauge": (gauge.pct_study_var, *gauge.interval),
+        "plan": planned(gauge, prompts=2, models=2, reps=5),
+    }
+    for row in runs.msa.agreement(**kind.options).itertuples():
         found[row.Index] = (row.alpha, row.lower, row.upper)
-    first = runs[(runs["prompt_id"] == 0) & (runs["model_id"] == 0)]
-    row = first.msa.accuracy(numeric=numeric).iloc[0]
-    for name in ("bias", "mae") if numeric else ("accuracy", "kappa"):
-        found[name] = (row[name], row[f"{name}_lower"], row[f"{name}_upper"])
+
+    first = runs.query("prompt_id == 0 and model_id == 0 and block == 1")
+    if kind.shares:
+        row = first.msa.accuracy(levels=range(len(kind.shares))).iloc[0]
+        names = {"right": "accuracy", "kappa": "kappa", "macro_f1": "macro_f1"}
+    else:
+        row = first.msa.accuracy(numeric=True).iloc[0]
+        names = {"right": "mae", "kappa": "weighted_kappa", "spearman": "spearman"}
+    for heading, name in names.items():
+        found[heading] = tuple(row[[name, f"{name}_lower", f"{name}_upper"]])
     return found
 
 
-def coverage(studies: int) -> pd.DataFrame:
-    """The truth is the figure for a very large study with the same prompts and models."""
-    rows = []
-    for seed, (outcome, rare) in enumerate(OUTCOMES.items()):
-        rng = np.random.default_rng(seed)
-        for shape in SHAPES:
-            world = World.draw(rng, shape, rare)
-            truth = figures(world.study(rng, POPULATION), rare is None)
-            for items, missing in [(40, 0), (40, 0.15), (200, 0), (200, 0.15)]:
-                for _ in range(studies // len(SHAPES)):
-                    found = figures(world.study(rng, items, missing), rare is None)
-                    hits = {
-                        name: low <= truth[name][0] <= high
-                        for name, (_, low, high) in found.items()
-                    }
-                    rows.append(
-                        {"outcome": outcome, "items": items, "missing": missing} | hits
-                    )
-    table = pd.DataFrame(rows).set_index(["outcome", "items", "missing"]).astype(float)
-    return 100 * table.groupby(table.index.names, sort=False).mean()
+def covers(figure, truth):
+    """1 or 0, or NaN if there is no interval."""
+    _, lower, upper = figure
+    return np.nan if np.isnan(lower) else float(lower <= truth <= upper)
 
 
-def generalized_coverage(studies: int) -> "pd.Series[float]":
-    """Each study draws its own prompts and models, and the truth is that of all that could be drawn."""
-    rng = np.random.default_rng(3)
-    noise = sum(sd**2 for sd in (SHARED | OWN).values())
-    truth = 100 * np.sqrt(noise / (1 + noise))
-    covered = {}
+def coverage(name, items, blocks, studies):
+    """The truth is the figure for a very large study with the same set-ups."""
+    random, kind = np.random.default_rng(0), KINDS[name]
+    hits = []
     for shape in SHAPES:
-        runs = (
-            World.draw(rng, shape, None).study(rng, 40, 0.15) for _ in range(studies)
-        )
-        bounds = np.array(
-            [study.msa.gauge_rr(generalize=True).interval for study in runs]
-        )
-        covered[shape] = 100 * np.mean(
-            (bounds[:, 0] <= truth) & (truth <= bounds[:, 1])
-        )
-    return pd.Series(covered, name="covered").rename_axis(["prompts", "models", "reps"])
+        world = World(random, kind, *shape, blocks)
+        truth = figures(world.study(POPULATION_ROWS // np.prod(world.shape)), kind)
+        for study in range(studies // len(SHAPES)):
+            found = figures(world.study(items, MISSING * (study % 2)), kind)
+            hits.append({key: covers(found[key], truth[key][0]) for key in found})
+    table = pd.DataFrame(hits)
+    return 100 * table.assign(undetermined=table["gauge"].isna()).mean()
 
 
-def planned_and_seen(pilots: int) -> pd.DataFrame:
-    """What pilots predict, beside the noise seen when calls to new prompts and models are really averaged."""
-    rng = np.random.default_rng(4)
-    rows = []
-    for outcome in ("numeric", "binary 50/50"):
-        rare = OUTCOMES[outcome]
-        gauges = [
-            World.draw(rng, (4, 3, 2), rare).study(rng, 100, 0.05).msa.gauge_rr()
-            for _ in range(pilots)
-        ]
-        for prompts, models, reps in [
-            (1, 1, 1),
-            (1, 1, 5),
-            (3, 1, 1),
-            (2, 2, 2),
-            (5, 3, 2),
-        ]:
-            plans = pd.concat(
-                gauge.plan(prompts=prompts, models=models, reps=reps)
-                for gauge in gauges
-            )
-            # Two independent set-ups answer the same items: half their squared difference is the noise.
-            pairs = []
-            for _ in range(4000):
-                world = World.draw(rng, (2 * prompts, 2 * models, reps), rare)
-                y = world.answers(rng, 50)[0]
-                pairs.append(
-                    [
-                        y[:, :prompts, :models].mean((1, 2, 3)),
-                        y[:, prompts:, models:].mean((1, 2, 3)),
-                    ]
-                )
-            first, second = np.concatenate(pairs, axis=1)
-            seen = 100 * np.sqrt(
-                np.mean((first - second) ** 2) / 2 / np.var([first, second])
-            )
-            rows.append(
-                (outcome, prompts, models, reps, plans["pct_study_var"].mean(), seen)
-            )
-    return pd.DataFrame(
-        rows, columns=["outcome", "prompts", "models", "reps", "planned", "seen"]
+def seen(random, kind, prompts, models, reps):
+    """pct_study_var when calls to new prompts and models are really averaged.
+
+    It uses no variance components: two independent set-ups answer the same items, and
+    half their squared difference is the noise.
+    """
+    pairs = []
+    for _ in range(2000):
+        answers, _ = World(random, kind, 2 * prompts, 2 * models, reps).answers(30)
+        answers = answers[..., None]
+        if not kind.ordered:
+            answers = answers == np.arange(len(kind.shares))
+        halves = answers[:, :prompts, :models], answers[:, prompts:, models:]
+        pairs.append([half.mean(axis=(1, 2, 3, 4)) for half in halves])
+    first, second = np.concatenate(pairs, axis=1)
+    noise = ((first - second) ** 2).mean(axis=0).sum() / 2
+    return 100 * np.sqrt(noise / np.vstack([first, second]).var(axis=0).sum())
+
+
+def beyond_the_pilot(name, items, studies):
+    """Each pilot draws 3 prompts and 2 models of its own, and plans for 5 models."""
+    random, kind = np.random.default_rng(1), KINDS[name]
+    one_call = seen(random, kind, 1, 1, 1)
+    five_models = seen(random, kind, 1, 5, 1)
+    target = round(seen(random, kind, 2, 2, 1))
+    rows, advised = [], {}
+    for study in range(studies):
+        runs = World(random, kind, 3, 2, 2).study(items, MISSING * (study % 2))
+        gauge = runs.msa.gauge_rr(**kind.options)
+        general = runs.msa.gauge_rr(**kind.options, generalize=True)
+        figure = planned(gauge, models=5)
+
+        plan = gauge.plan(**OTHER_SETUPS, target=target).query("cheapest")
+        setup = tuple(plan[["prompts", "models", "reps"]].to_numpy().ravel())
+        if setup and setup not in advised:
+            advised[setup] = seen(random, kind, *setup)
+        rows.append(
+            {
+                "generalize": 100 * covers((None, *general.interval), one_call),
+                "5 models": 100 * covers(figure, five_models),
+                "planned": figure[0],
+                "seen": five_models,
+                "advised": 100 * bool(setup),
+                "missed": 100 * (advised.get(setup, 0) > target),
+            }
+        )
+    return pd.DataFrame(rows).mean()
+
+
+def show(title, rows):
+    print(f"\n{title}")
+    print(pd.DataFrame(rows).T.round(1).to_string(na_rep=""), flush=True)
+
+
+def main(studies=600):
+    show(
+        f"Coverage (%) by answers, items and blocks; {studies:,} studies a row",
+        {case: coverage(*case, studies) for case in CASES},
     )
-
-
-def main(studies: int = 600) -> None:
-    print(f"Coverage (%) of 95% intervals, {studies:,} studies a row")
-    print(coverage(studies).round(1).to_string(na_rep=""), flush=True)
-    print("\nCoverage (%) with generalize=True: numeric, 40 items, 15% missing")
-    print(generalized_coverage(studies // 2).round(1).to_string(), flush=True)
-    print("\npct_study_var of an average")
-    print(planned_and_seen(studies // 2).round(1).to_string(index=False))
+    pilots = [(kind, items) for kind in PLANNED_KINDS for items in (40, 200)]
+    show(
+        f"Beyond the prompts and models of a pilot (%); {studies // 2:,} pilots a row",
+        {pilot: beyond_the_pilot(*pilot, studies // 2) for pilot in pilots},
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The `df.msa` methods that read results."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
@@ -8,10 +8,13 @@ from msapandas.accessor.base import Methods
 from msapandas.analysis import GaugeResult
 from msapandas.analysis.accuracy import accuracy
 from msapandas.analysis.agreement import agreement
-from msapandas.analysis.consensus import consensus
+from msapandas.analysis.consensus import Method, consensus
 from msapandas.analysis.gauge.fit import gauge_rr
+from msapandas.analysis.gauge.wording import Limits
+from msapandas.analysis.grouping import Columns, results_by, table_by
+from msapandas.analysis.plots.canvas import plot_nothing
 from msapandas.analysis.plots.items import plot_items
-from msapandas.analysis.scale import Levels
+from msapandas.analysis.scale import Levels, Metric
 from msapandas.analysis.summary import summary
 
 if TYPE_CHECKING:
@@ -19,37 +22,51 @@ if TYPE_CHECKING:
 
 
 class ReadingMethods(Methods):
-    """They work on any frame with `item_id`, `prompt_id`, `model_id` and `value`, and never change it."""
+    """They work on any frame with `item_id`, `prompt_id`, `model_id` and `value`."""
 
-    def summary(self) -> pd.DataFrame:
-        """Count the calls, and what they cost, for each model and prompt. Works before any call too.
+    def summary(self, *, by: Columns | None = None) -> pd.DataFrame:
+        """Count the calls, and what they cost, for each model and prompt.
+
+        It works before any call too.
+
+        Parameters
+        ----------
+        by : str or list of str, optional
+            Count within each group of these columns, which the table gains.
 
         Returns
         -------
         DataFrame
             One row for each `model_id` and `prompt_id`.
 
-            - `planned`: all rows, which are `pending` (not run yet), `answered` or `errors`.
+            - `planned`: all rows, which are `pending`, `answered` or `errors`.
             - `unparsed`: answered, but with no value.
             - `cut_off`: ended at the token limit.
             - `median_latency_s`: seconds for a call.
-            - `input_tokens`, `output_tokens`, `total_tokens`, `cost`: sums over the calls for which the
-              server reported them, and missing if it never did.
+            - `input_tokens`, `output_tokens`, `total_tokens`, `cost`: sums over every
+              billed attempt for which they are known, and missing if none is.
             - `snapshots`: the versions of the model that answered.
-            - `model_changed`: True if this model, over all its prompts, had more than one snapshot.
+            - `model_changed`: True if this model, over all its prompts, had more than
+              one snapshot.
 
         Examples
         --------
-        >>> runs = pd.DataFrame({"item_id": ["a", "b", "c"], "prompt_id": "p", "model_id": "m",
-        ...                      "response": ["Yes.", "Hmm", None], "value": ["yes", None, None]})
+        >>> runs = pd.DataFrame({"item_id": list("abc"), "prompt_id": "p"}).assign(
+        ...     model_id="m", response=["Yes.", "Hmm", None], value=["yes", None, None]
+        ... )
         >>> runs.msa.summary().loc[:, :"unparsed"]
           model_id prompt_id  planned  pending  answered  errors  unparsed
         0        m         p        3        1         2       0         1
         """
-        return summary(self._frame)
+        return table_by(self._frame, by, summary)
 
     def consensus(
-        self, *, levels: Levels = None, numeric: bool = False
+        self,
+        *,
+        levels: Levels = None,
+        numeric: bool = False,
+        method: Method = "vote",
+        by: Columns | None = None,
     ) -> pd.DataFrame:
         """Reduce each item's answers to one, over all prompts, models and replicates.
 
@@ -58,63 +75,83 @@ class ReadingMethods(Methods):
         levels : list, optional
             The labels in scale order; any other value raises.
         numeric : bool
-            Average the values instead of counting votes. Words in `levels` count as their ranks, from 0.
+            Average the values instead of counting votes. Words in `levels` count as
+            their ranks, from 0.
+        method : {"vote", "dawid_skene"}
+            In a vote, each model with each prompt weighs the same, whatever its
+            replicates. Dawid-Skene weighs them by how reliable they seem.
+        by : str or list of str, optional
+            Work within each group of these columns, which the table gains.
 
         Returns
         -------
         DataFrame
-            One row for each `item_id`, on which it merges with the items. A design's ids are text, so
-            items with numbers as ids need `.astype({"item_id": str})` first.
+            One row for each `item_id`, on which it merges with the items. A design's
+            ids are text, so items with numbers as ids need `.astype({"item_id": str})`.
 
-            - `consensus`: the most common label, or missing if there is a `tie`.
-            - `share`: the share of the item's answers that gave it.
+            - `consensus`: the label with the most weight, or missing if there is a
+              `tie`.
+            - `share`: its share of the weight; for Dawid-Skene, its probability.
             - `mean`, `sd`: in place of those three, with `numeric=True`.
             - `answers`, `missing`: the item's rows with a value and without one.
+            - `scale`: "nominal", or "interval" with `numeric=True`.
 
         Examples
         --------
-        >>> runs = pd.DataFrame({"item_id": list("aaabbb"), "prompt_id": "p", "model_id": "m",
-        ...                      "value": ["yes", "yes", "no", "yes", "no", None]})
+        >>> runs = pd.DataFrame({"item_id": list("aaabbb"), "prompt_id": "p"}).assign(
+        ...     model_id="m", value=["yes", "yes", "no", "yes", "no", None]
+        ... )
         >>> runs.msa.consensus().round(2)
-          item_id consensus  share    tie  answers  missing
-        0       a       yes   0.67  False        3        0
-        1       b      <NA>   0.50   True        2        1
+          item_id consensus  share    tie  answers  missing    scale
+        0       a       yes   0.67  False        3        0  nominal
+        1       b      <NA>   0.50   True        2        1  nominal
         """
-        return consensus(self._frame, levels, numeric)
+        return table_by(
+            self._frame, by, lambda part: consensus(part, levels, numeric, method)
+        )
 
     def agreement(
         self,
         *,
         levels: Levels = None,
-        metric: Literal["nominal", "ordinal", "interval"] | None = None,
+        metric: Metric | None = None,
+        by: Columns | None = None,
     ) -> pd.DataFrame:
-        """Measure how well answers to one item agree between replicates, prompts and models.
+        """Measure how well answers agree between replicates, prompts and models.
 
         Parameters
         ----------
         levels : list, optional
             The labels in scale order; any other value raises.
         metric : {"nominal", "ordinal", "interval"}, optional
-            By default "nominal": any two different answers disagree equally. Use "ordinal" for ordered
-            labels and "interval" for measurements, so that a near miss counts for less.
+            With "nominal", any two different answers disagree equally; with the others,
+            a near miss counts for less. The default is "interval" for continuous
+            numbers, and else "nominal".
+        by : str or list of str, optional
+            Work within each group of these columns, which the table gains.
 
         Returns
         -------
         DataFrame
-            Rows `replicates` (repeats of one call), `prompts` (only the prompt differs), `models` (only the
-            model differs) and `overall` (any two answers to an item). A scope that the study lacks is NaN.
+            Rows `replicates` (repeats of one call in one block), `prompts` (only the
+            prompt differs), `models` (only the model differs) and `overall` (any two
+            answers to an item). A scope that the study lacks is NaN.
 
-            - `alpha`: Krippendorff's alpha. 1 is perfect, 0 is chance, and 0.8 is the usual bar. It is NaN
-              if all answers are the same, as chance would then agree perfectly too.
+            - `alpha`: Krippendorff's alpha. 1 is perfect, 0 is chance, and 0.8 is the
+              usual bar. It is NaN if all answers are the same.
             - `lower`, `upper`: its 95% interval, for new items.
+            - `alpha_ordinal`, with its interval: beside a nominal alpha, if the answers
+              have an order.
             - `agreement`: the share of pairs of answers that are equal.
             - `items`, `pairs`, `answers`: what the row rests on.
-            - `missing`: the frame's rows without a value.
+            - `missing`: the rows without a value.
+            - `scale`: the metric of `alpha`.
 
         Examples
         --------
-        >>> runs = pd.DataFrame({"item_id": list("aabbccdd"), "prompt_id": "p", "model_id": "m",
-        ...                      "value": ["yes", "yes", "no", "no", "yes", "no", "no", "no"]})
+        >>> runs = pd.DataFrame({"item_id": list("aabbccdd"), "prompt_id": "p"}).assign(
+        ...     model_id="m", value=["yes", "yes", "no", "no", "yes", "no", "no", "no"]
+        ... )
         >>> runs.msa.agreement()[["alpha", "agreement", "pairs"]].round(2)
                     alpha  agreement  pairs
         scope
@@ -123,7 +160,7 @@ class ReadingMethods(Methods):
         models        NaN        NaN      0
         overall      0.53       0.75      4
         """
-        return agreement(self._frame, levels, metric)
+        return table_by(self._frame, by, lambda part: agreement(part, levels, metric))
 
     def accuracy(
         self,
@@ -131,8 +168,12 @@ class ReadingMethods(Methods):
         *,
         levels: Levels = None,
         numeric: bool = False,
+        per_label: bool = False,
+        by: Columns | None = None,
     ) -> pd.DataFrame:
         """Compare the answers of each model and prompt with known ones.
+
+        An answer with no value counts as wrong. Pending and error rows don't count.
 
         Parameters
         ----------
@@ -142,65 +183,116 @@ class ReadingMethods(Methods):
             The labels in scale order; any other value or reference raises.
         numeric : bool
             Measure how far off the values are, instead of whether they are equal.
+        per_label : bool
+            Give a row for each `label`, with its `precision`, `recall` and `f1`, and
+            the answers (`support`) and `items` that have it as their reference.
+        by : str or list of str, optional
+            Work within each group of these columns, which the table gains.
 
         Returns
         -------
         DataFrame
-            One row for each `model_id` and `prompt_id`. Each figure has a 95% interval for new items, in
-            columns such as `accuracy_lower` and `accuracy_upper`.
+            One row for each `model_id` and `prompt_id`, and each `block` if there are
+            several. Figures have a 95% interval for new items, in columns such as
+            `accuracy_lower` and `accuracy_upper`.
 
-            - `accuracy`: the share of answers that are right. Rows without a value are not counted as wrong.
+            - `accuracy`: the share of answers that are right.
+            - `accuracy_of_read`: the same among those with a value.
             - `kappa`: Cohen's kappa. 1 is perfect, and 0 is what guessing would reach.
-            - `bias`, `mae`: in place of those two, with `numeric=True`: the mean of value minus
-              reference, and the mean absolute error.
-            - `items`, `answers`: what was compared.
-            - `missing`, `no_reference`: the rows without a value, and those without a known answer.
+            - `macro_f1`: the mean F1 of the labels, low if any one of them is missed.
+            - `bias`, `mae`: in place of those, with `numeric=True`: the mean of value
+              minus reference, and the mean absolute error, of answers with a value.
+            - `baseline`: the accuracy, or the `mae`, of always giving one answer.
+            - `spearman`, `weighted_kappa`: for answers with an order.
+            - `items`, `answers`, `unparsed`: the items compared, and their answers with
+              a value and without one.
+            - `missing`, `no_reference`: all rows without a value or a known answer.
+            - `scale`: "nominal", or "interval" with `numeric=True`.
 
         Examples
         --------
-        >>> runs = pd.DataFrame({"item_id": list("abcde"), "prompt_id": "p", "model_id": "m",
-        ...                      "value": ["yes", "no", "no", "no", None],
-        ...                      "reference": ["yes", "yes", "no", "no", "no"]})
-        >>> runs.msa.accuracy()[["model_id", "prompt_id", "accuracy", "kappa", "answers", "missing"]]
-          model_id prompt_id  accuracy  kappa  answers  missing
-        0        m         p      0.75    0.5        4        1
+        >>> runs = pd.DataFrame({"item_id": list("abcde"), "prompt_id": "p"}).assign(
+        ...     model_id="m",
+        ...     value=["yes", "no", "no", "no", None],
+        ...     reference=["yes", "yes", "no", "no", "no"],
+        ... )
+        >>> runs.msa.accuracy()[["accuracy", "accuracy_of_read", "baseline"]]
+           accuracy  accuracy_of_read  baseline
+        0       0.6              0.75       0.6
         """
-        return accuracy(self._frame, reference, levels, numeric)
+        return table_by(
+            self._frame,
+            by,
+            lambda part: accuracy(part, reference, levels, numeric, per_label),
+        )
+
+    @overload
+    def gauge_rr(
+        self,
+        *,
+        levels: Levels = None,
+        metric: Metric | None = None,
+        limits: Limits | None = None,
+        generalize: bool = False,
+        by: None = None,
+    ) -> GaugeResult: ...
+
+    @overload
+    def gauge_rr(
+        self,
+        *,
+        levels: Levels = None,
+        metric: Metric | None = None,
+        limits: Limits | None = None,
+        generalize: bool = False,
+        by: Columns,
+    ) -> dict[Any, GaugeResult]: ...
 
     def gauge_rr(
         self,
         *,
         levels: Levels = None,
-        limits: tuple[float, float] = (10, 30),
+        metric: Metric | None = None,
+        limits: Limits | None = None,
         generalize: bool = False,
-    ) -> GaugeResult:
-        """Find how much of the spread in the answers is noise, and where the noise comes from.
+        by: Columns | None = None,
+    ) -> Any:
+        """Find how much of the spread in the answers is noise, and where it comes from.
 
-        A gauge R&R (repeatability and reproducibility) study splits the variance of the answers into real
-        differences between items and noise from prompts, models, blocks and repeats. It needs numbers, two
-        labels, or labels in order; for other labels use `agreement`.
+        A gauge R&R (repeatability and reproducibility) study splits the variance of the
+        answers into real differences between items, and noise from prompts, models,
+        blocks and repeats.
 
         Parameters
         ----------
         levels : list, optional
-            The labels in scale order, which count as their ranks; any other value raises.
-        limits : (float, float)
-            Noise under the first percentage of the spread is acceptable, and over the second unacceptable.
+            The labels in scale order; any other value raises.
+        metric : {"nominal", "ordinal", "interval"}, optional
+            Whether the answers are labels with no order, labels that count as their
+            ranks, or numbers. The default is "ordinal" with `levels`, "interval" for
+            numbers, and "nominal" for words. For topics in `levels`, pass "nominal".
+        limits : (float, float), optional
+            Noise under the first percentage of the spread is acceptable, and over the
+            second unacceptable. The default is (10, 30) for numbers and (45, 58) for
+            labels.
         generalize : bool
-            Widen the interval to cover other prompts and models like these, not only new items. For
-            numbers only.
+            Widen the interval to cover other prompts and models like these, not only
+            new items.
+        by : str or list of str, optional
+            Give a dict, with a result for each group of these columns.
 
         Returns
         -------
         GaugeResult
-            It prints the verdict in plain words, and has `components` (each source's `variance`),
-            `pct_study_var` with its `interval`, `ndc`, `verdict`, `plan()` to find the cheapest set-up
-            that is good enough, and `plot()`.
+            It prints the verdict in plain words, and has `components` (each source's
+            `variance`), `pct_study_var` with its `interval`, `ndc`, `verdict`, `plan()`
+            to find the cheapest set-up that is good enough, and `plot()`.
 
         Examples
         --------
-        >>> runs = pd.DataFrame({"item_id": list("aabbccdd"), "prompt_id": "p", "model_id": "m",
-        ...                      "value": [1, 2, 4, 4, 5, 7, 9, 8]})
+        >>> runs = pd.DataFrame({"item_id": list("aabbccdd"), "prompt_id": "p"}).assign(
+        ...     model_id="m", value=[1, 2, 4, 4, 5, 7, 9, 8]
+        ... )
         >>> gauge = runs.msa.gauge_rr()
         >>> gauge.verdict, round(gauge.pct_study_var), gauge.settled
         ('marginal', 29, False)
@@ -210,7 +302,33 @@ class ReadingMethods(Methods):
         item          8.46         91.86
         residual      0.75          8.14
         """
-        return gauge_rr(self._frame, levels, limits, generalize)
+        return results_by(
+            self._frame,
+            by,
+            lambda part: gauge_rr(part, levels, metric, limits, generalize),
+            GaugeResult.undetermined,
+        )
+
+    @overload
+    def plot(
+        self,
+        *,
+        levels: Levels = None,
+        numeric: bool = False,
+        top: int | None = 40,
+        ax: "Axes | None" = None,
+        by: None = None,
+    ) -> "Axes": ...
+
+    @overload
+    def plot(
+        self,
+        *,
+        levels: Levels = None,
+        numeric: bool = False,
+        top: int | None = 40,
+        by: Columns,
+    ) -> "dict[Any, Axes]": ...
 
     def plot(
         self,
@@ -219,21 +337,26 @@ class ReadingMethods(Methods):
         numeric: bool = False,
         top: int | None = 40,
         ax: "Axes | None" = None,
-    ) -> "Axes":
-        """Draw items against models and prompts, the least stable first. Needs matplotlib.
+        by: Columns | None = None,
+    ) -> Any:
+        """Draw items against models and prompts, the least stable first.
 
-        Each answer is a stripe of colour in its cell, so a stable item is a row of one colour.
+        Each answer is a stripe of colour in its cell, so a stable item is a row of one
+        colour. Each block has its own column, in time order. It needs matplotlib.
 
         Parameters
         ----------
         levels : list, optional
             The labels in scale order; any other value raises.
         numeric : bool
-            Use a colour bar instead of a legend, as is done anyway for more than 11 distinct numbers.
+            Use a colour bar instead of a legend, as is done anyway for more than 11
+            distinct numbers.
         top : int or None
             How many items to draw; None draws all.
         ax : matplotlib Axes, optional
             Where to draw. By default, on a new figure.
+        by : str or list of str, optional
+            Give a dict, with a new figure's Axes for each group of these columns.
 
         Returns
         -------
@@ -242,10 +365,18 @@ class ReadingMethods(Methods):
         Examples
         --------
         >>> from matplotlib.figure import Figure
-        >>> runs = pd.DataFrame({"item_id": list("aabb"), "prompt_id": "p", "model_id": "m",
-        ...                      "value": ["yes", "yes", "yes", "no"]})
+        >>> runs = pd.DataFrame({"item_id": list("aabb"), "prompt_id": "p"}).assign(
+        ...     model_id="m", value=["yes", "yes", "yes", "no"]
+        ... )
         >>> ax = runs.msa.plot(ax=Figure().subplots())
         >>> [label.get_text() for label in ax.get_yticklabels()]
         ['b', 'a']
         """
-        return plot_items(self._frame, levels, numeric, top, ax)
+        if by is not None and ax is not None:
+            raise ValueError("by= draws a figure for each group, so leave ax= out.")
+        return results_by(
+            self._frame,
+            by,
+            lambda part: plot_items(part, levels, numeric, top, ax),
+            lambda reason: plot_nothing(reason, None),
+        )

@@ -1,182 +1,174 @@
 """How close each set-up comes to known answers."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from msapandas.analysis.intervals import (
-    FEWEST_ITEMS,
-    margin,
-    noise_share_interval,
-    t_quantile,
-    unseen_noise,
-)
-from msapandas.analysis.scale import Floats, Ints, Levels, Scale, read_scale
-from msapandas.analysis.study import column, per_group, read_study, setups
-from msapandas.arguments import some
-from msapandas.schema.groups import combine, size
+from msapandas.analysis.counting import Flags, Floats, rows_by
+from msapandas.analysis.grouping import CannotAssess, Part
+from msapandas.analysis.label_scores import MOST_LABELS, Marked
+from msapandas.analysis.number_scores import Measured
+from msapandas.analysis.references import KnownLabels, known_labels, known_numbers
+from msapandas.analysis.scale import Levels
+from msapandas.analysis.study import Crossing, Study, read_study
+from msapandas.schema.groups import Ints, combine
 
-LABEL_FIGURES = [
-    "accuracy",
-    "accuracy_lower",
-    "accuracy_upper",
-    "kappa",
-    "kappa_lower",
-    "kappa_upper",
-]
-NUMBER_FIGURES = ["bias", "bias_lower", "bias_upper", "mae", "mae_lower", "mae_upper"]
-NAN = float("nan")
+LABEL_FIGURES = ["accuracy", "accuracy_of_read", "kappa", "macro_f1"]
+ORDER_FIGURES = ["spearman", "weighted_kappa"]
+NUMBER_FIGURES = ["bias", "mae"]
+MOST_PER_LABEL_ROWS = 5_000
 
 
 def accuracy(
-    frame: pd.DataFrame, reference: str, levels: Levels, numeric: bool
+    part: Part, reference: str, levels: Levels, numeric: bool, per_label: bool
 ) -> pd.DataFrame:
-    study = read_study(frame, levels, "accuracy")
-    if not isinstance(reference, str) or reference not in frame.columns:
-        got = (
-            repr(reference)
-            if isinstance(reference, str)
-            else f"a {type(reference).__name__}"
-        )
+    if numeric and per_label:
         raise ValueError(
-            f"reference must name the column of known answers; got {got}, and the columns are "
-            f"{some(frame.columns.tolist(), 30)}. If it is not there, merge it in on item_id."
+            "per_label=True is for labels, and numeric=True for measurements. Leave "
+            "one out."
         )
-    scale, known = study.scale, column(frame, reference)
-    truth = read_scale(known, scale.labels if scale.ordered else None)
-    given: Any
-    right: Any
-    score: Callable[[Ints, Any, Any], list[float]]
+    study = read_study(part, levels, "accuracy")
+    setups = study.setups(by_block=True)
     if numeric:
-        given, right = (
-            scale.measurements("numeric=True"),
-            truth.measurements("numeric=True"),
-        )
-        names, score = NUMBER_FIGURES, _score_numbers
-    else:
-        given, right = (
-            (scale.codes, truth.codes)
-            if scale.ordered
-            else _on_one_scale(scale, truth, reference)
-        )
-        names, score = LABEL_FIGURES, _score_labels
+        return _of_numbers(study, setups, known_numbers(study, reference))
+    known = known_labels(study, reference)
+    return (_per_label if per_label else _of_labels)(study, setups, known)
 
-    setup, table = setups(study.model, study.prompt)
-    scored = np.flatnonzero((scale.codes >= 0) & (truth.codes >= 0))
-    figures, items = (
-        np.full((len(table), len(names)), NAN),
-        np.zeros(len(table), dtype=np.int64),
-    )
-    for _, group in pd.Series(scored).groupby(setup[scored]):
-        rows = group.to_numpy()
-        i = setup[rows[0]]
-        item = combine(study.item.codes[rows])
-        figures[i], items[i] = score(item, given[rows], right[rows]), size(item)
-    counts: dict[str, Any] = {
-        "answers": scored,
-        "missing": scale.codes < 0,
-        "no_reference": truth.codes < 0,
-    }
+
+def _of_numbers(study: Study, setups: Crossing, known: Floats) -> pd.DataFrame:
+    values = study.scale.measurements("numeric=True")
+    has_reference = ~np.isnan(known)
+    scored = study.has_value & has_reference
+    records = {}
+    for setup, rows in _rows_of_each(setups, scored):
+        measured = Measured(combine(study.item.codes[rows]), values[rows], known[rows])
+        records[setup] = {
+            **measured.bias().columns("bias"),
+            **measured.mae().columns("mae"),
+            "baseline": measured.baseline(),
+            **_order_figures(measured),
+        }
+    names = [*_with_ends(NUMBER_FIGURES), "baseline", *_with_ends(ORDER_FIGURES)]
+    table = _table(setups, records, names)
     return table.assign(
-        **dict(zip(names, figures.T, strict=True)),
-        items=items,
-        **{
-            name: np.bincount(setup[rows], minlength=len(table))
-            for name, rows in counts.items()
-        },
+        **_counts(study, setups, scored, has_reference), scale="interval"
     )
 
 
-def _on_one_scale(scale: Scale, truth: Scale, reference: str) -> tuple[Ints, Ints]:
-    joint = read_scale(pd.Series(scale.labels + truth.labels, dtype=object)).codes
-    given, right = np.split(joint, [len(scale.labels)])
-    matched = np.isin(right, given)
-    folded = {str(label).strip().casefold() for label in scale.labels}
-    near = [
-        label
-        for label, ok in zip(truth.labels, matched, strict=True)
-        if not ok and str(label).strip().casefold() in folded
-    ]
-    if near or (not matched.any() and min(len(given), len(right)) > 1):
-        raise ValueError(
-            f"No value ({some(scale.labels)}) is spelled like the labels {some(near or truth.labels)} in "
-            f"{reference!r}. Map one onto the other, pass numeric=True for measurements, or list all the "
-            "labels in levels if they really differ."
+def _of_labels(study: Study, setups: Crossing, known: KnownLabels) -> pd.DataFrame:
+    has_reference = known.codes >= 0
+    scored = study.answered & has_reference
+    records = {}
+    for setup, rows in _rows_of_each(setups, scored):
+        marked = _marked(study, known, rows)
+        read = marked.said >= 0
+        records[setup] = {
+            **marked.accuracy().columns("accuracy"),
+            **marked.accuracy(read).columns("accuracy_of_read"),
+            **marked.kappa().columns("kappa"),
+            **marked.macro_f1().columns("macro_f1"),
+            "baseline": marked.baseline(),
+        }
+        if known.scores is not None and read.any():
+            said, true = (
+                known.scores[marked.said[read]],
+                known.scores[marked.true[read]],
+            )
+            measured = Measured(combine(marked.item[read]), said, true)
+            records[setup] |= _order_figures(measured)
+
+    names = [*_with_ends(LABEL_FIGURES), "baseline"]
+    if known.scores is not None:
+        names += _with_ends(ORDER_FIGURES)
+    table = _table(setups, records, names)
+    return table.assign(
+        **_counts(study, setups, scored, has_reference), scale="nominal"
+    )
+
+
+def _per_label(study: Study, setups: Crossing, known: KnownLabels) -> pd.DataFrame:
+    scored = study.answered & (known.codes >= 0)
+    labels = np.union1d(
+        study.scale.codes[scored & study.has_value], known.codes[scored]
+    )
+    if len(labels) > MOST_LABELS or len(labels) * len(setups.ids) > MOST_PER_LABEL_ROWS:
+        raise CannotAssess(
+            f"per_label=True takes up to {MOST_LABELS} labels and lists up to "
+            f"{MOST_PER_LABEL_ROWS:,} rows, and this study has {len(labels):,} labels "
+            f"for {len(setups.ids):,} set-ups. Keep fewer, or use plain accuracy()."
         )
-    return np.append(given, -1)[scale.codes], np.append(right, -1)[truth.codes]
+    if not len(labels):
+        raise CannotAssess("No answer has a reference to be compared with.")
+
+    records = {}
+    for setup, rows in _rows_of_each(setups, scored):
+        marked = _marked(study, known, rows)
+        columns: dict[str, Any] = {}
+        for name, figure in marked.per_label(labels).items():
+            columns |= figure.columns(name)
+        true = np.searchsorted(labels, marked.true)
+        first_rows = np.unique(marked.item, return_index=True)[1]
+        columns["support"] = np.bincount(true, minlength=len(labels))
+        columns["items"] = np.bincount(true[first_rows], minlength=len(labels))
+        columns["unparsed"] = np.bincount(true[marked.said < 0], minlength=len(labels))
+        records[setup] = pd.DataFrame(columns)
+
+    order = known.in_order(labels).tolist()
+    every = pd.MultiIndex.from_product([setups.ids.index, order])
+    figures = pd.concat(records).reindex(every).reset_index(drop=True)
+    counts = ["support", "items", "unparsed"]
+    figures[counts] = figures[counts].fillna(0).astype("int64")
+    ids = setups.ids.take(every.codes[0]).reset_index(drop=True)
+    ids["label"] = [known.labels[code] for code in labels[order]] * len(setups.ids)
+    return pd.concat([ids, figures], axis=1).assign(scale="nominal")
 
 
-def _mean(item: Ints, values: Floats) -> tuple[float, Floats]:
-    """The mean, and its shift without each item."""
-    mean = float(values.mean())
-    return mean, -np.bincount(item, values - mean) / np.maximum(
-        len(item) - np.bincount(item), 1
-    )
+def _rows_of_each(setups: Crossing, scored: Flags) -> Iterator[tuple[int, Ints]]:
+    """Each set-up that has `scored` rows, and their positions."""
+    positions = np.flatnonzero(scored)
+    for setup, places in enumerate(rows_by(setups.codes[positions])):
+        if len(places):
+            yield setup, positions[places]
 
 
-def _score_numbers(item: Ints, given: Floats, right: Floats) -> list[float]:
-    bias, bias_shifts = _mean(item, given - right)
-    mae, mae_shifts = _mean(item, np.abs(given - right))
-    if size(item) < FEWEST_ITEMS:
-        return [bias, NAN, NAN, mae, NAN, NAN]
-    width = margin(bias_shifts)
-    factor = np.exp(min(margin(mae_shifts / mae), 100)) if mae else 1
-    return [bias, bias - width, bias + width, mae, mae / factor, mae * factor]
+def _marked(study: Study, known: KnownLabels, rows: Ints) -> Marked:
+    item = combine(study.item.codes[rows])
+    return Marked(item, study.scale.codes[rows], known.codes[rows])
 
 
-def _score_labels(item: Ints, given: Ints, right: Ints) -> list[float]:
-    wrong, shifts = _mean(item, (given != right) * 1.0)
-    return [
-        1 - wrong,
-        *_wilson(1 - wrong, shifts, len(item)),
-        *_kappa(item, given, right, wrong, shifts),
-    ]
+def _order_figures(measured: Measured) -> dict[str, float]:
+    spearman = measured.spearman().columns("spearman")
+    return spearman | measured.weighted_kappa().columns("weighted_kappa")
 
 
-def _wilson(share: float, shifts: Floats, rows: int) -> tuple[float, float]:
-    """Wilson's interval for as many independent answers as would give the jackknife's variance."""
-    items = len(shifts)
-    if items < FEWEST_ITEMS:
-        return NAN, NAN
-    variance = shifts.var() * (items - 1)
-    n = np.clip(share * (1 - share) / variance, 1, rows) if variance > 1e-20 else items
-    pull = t_quantile(items - 1) ** 2 / n
-    width = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    lower, upper = (share + pull / 2 + np.array([-width, width])) / (1 + pull)
-    return float(np.clip(lower, 0, share)), float(np.clip(upper, share, 1))
+def _with_ends(figures: list[str]) -> list[str]:
+    return [name + end for name in figures for end in ("", "_lower", "_upper")]
 
 
-def _kappa(
-    item: Ints, given: Ints, right: Ints, wrong: float, wrong_shifts: Floats
-) -> list[float]:
-    n, items = len(item), size(item)
-    both = np.append(item, item)
-    label, is_given = combine(np.append(given, right)), np.arange(2 * n) < n
-    if size(label) == 1:
-        return [NAN, NAN, NAN]
-    said, true = np.bincount(label, is_given), np.bincount(label, ~is_given)
-    chance = 1 - said @ true / n**2
-    kappa = 1 - wrong / chance
-    if items < FEWEST_ITEMS:
-        return [kappa, NAN, NAN]
-    group = combine(both, label)
-    own_said, own_true, of = (
-        np.bincount(group, is_given),
-        np.bincount(group, ~is_given),
-        per_group(group, label),
-    )
-    lost = np.bincount(
-        per_group(group, both), own_said * true[of] + own_true * (said[of] - own_said)
-    )
-    chance_shifts = 1 - (said @ true - lost) / (n - np.bincount(item)) ** 2 - chance
-    unseen = unseen_noise(items, len(np.unique(item[given != right])), 1.0)
-    lower, upper = noise_share_interval(
-        chance - wrong,
-        wrong,
-        (chance_shifts - wrong_shifts, wrong_shifts),
-        offset=0.5,
-        unseen=unseen,
-    )
-    return [kappa, min(1 - upper, kappa), max(1 - lower, kappa)]
+def _table(
+    setups: Crossing, records: dict[int, dict[str, float]], names: list[str]
+) -> pd.DataFrame:
+    """A set-up with nothing to score keeps its row."""
+    figures = pd.DataFrame(list(records.values()), list(records), names, dtype=float)
+    return pd.concat([setups.ids, figures.reindex(setups.ids.index)], axis=1)
+
+
+def _counts(
+    study: Study, setups: Crossing, scored: Flags, has_reference: Flags
+) -> dict[str, Ints]:
+    pair = combine(setups.codes[scored], study.item.codes[scored])
+    is_first = np.zeros(len(scored), dtype=bool)
+    is_first[np.flatnonzero(scored)[np.unique(pair, return_index=True)[1]]] = True
+    rows = {
+        "items": is_first,
+        "answers": study.has_value & has_reference,
+        "unparsed": study.answered & ~study.has_value & has_reference,
+        "missing": ~study.has_value,
+        "no_reference": ~has_reference,
+    }
+    return {
+        name: np.bincount(setups.codes[flags], minlength=len(setups.ids))
+        for name, flags in rows.items()
+    }

@@ -1,171 +1,154 @@
 """Krippendorff's alpha between replicates, prompts and models."""
 
-import logging
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from msapandas.analysis.intervals import (
-    FEWEST_ITEMS,
-    noise_share_interval,
-    unseen_noise,
+from msapandas.analysis.counting import Floats, group_size, mean_by, sum_by
+from msapandas.analysis.grouping import Part
+from msapandas.analysis.intervals import Extremes, Figure, least_noise, noise_share
+from msapandas.analysis.scale import (
+    Levels,
+    Metric,
+    Scale,
+    checked_metric,
+    smallest_step,
 )
-from msapandas.analysis.scale import Floats, Ints, Levels, smallest_step
-from msapandas.analysis.study import mean_by, per_group, read_study
-from msapandas.schema.groups import combine, size
-
-METRICS = ("nominal", "ordinal", "interval")
-MANY_LABELS = 11  # More than a scale from 0 to 10 has.
-FIGURES = ["alpha", "lower", "upper", "agreement"]
-COUNTS = ["items", "pairs", "answers", "missing"]
+from msapandas.analysis.study import Study, read_study
+from msapandas.schema.groups import Ints, combine, size
 
 
-def agreement(frame: pd.DataFrame, levels: Levels, metric: str | None) -> pd.DataFrame:
-    if metric is not None and metric not in METRICS:
-        raise ValueError(f"metric must be one of {METRICS}; got {metric!r}.")
-    study = read_study(frame, levels, "agreement")
-    scale, answered = study.scale, study.scale.codes >= 0
-    item, prompt, model, label = (
-        part.codes[answered] for part in (study.item, study.prompt, study.model, scale)
+@dataclass(frozen=True)
+class Pairs:
+    """The pairs of answers that share a `unit` and differ in `rater`.
+
+    They are never listed: each row counts its partners. Every row has one at least.
+    """
+
+    item: Ints
+    unit: Ints
+    rater: Ints
+    label: Ints
+
+    @cached_property
+    def partners(self) -> Ints:
+        return group_size(self.unit) - group_size(self.rater)
+
+    @cached_property
+    def unlike(self) -> Ints:
+        """For each row, its partners that gave another answer."""
+        alike_in_unit = group_size(combine(self.unit, self.label))
+        alike_in_rater = group_size(combine(self.rater, self.label))
+        return self.partners - (alike_in_unit - alike_in_rater)
+
+    @cached_property
+    def pair_weight(self) -> Floats:
+        """As in Krippendorff's matrix, a unit's pairs weigh as much as its answers."""
+        return 1 / mean_by(self.unit, self.partners)[self.unit]
+
+    @property
+    def row_weight(self) -> Floats:
+        return self.pair_weight * self.partners
+
+
+def agreement(part: Part, levels: Levels, metric: Metric | None) -> pd.DataFrame:
+    metric = checked_metric(metric)
+    study = read_study(part, levels, "agreement")
+    scale = study.scale
+    metric = metric or ("interval" if scale.is_continuous else "nominal")
+    # With two labels, all metrics agree.
+    used = metric if len(scale.labels) > 2 else "nominal"
+    also_ordinal = metric == "nominal" and scale.has_order and not scale.has_gap
+
+    rows = {}
+    for scope, pairs in _scopes(study).items():
+        alpha = _alpha(pairs, scale, used)
+        figures = alpha.columns("alpha", prefix="")
+        if also_ordinal:
+            ordinal = (
+                _alpha(pairs, scale, "ordinal") if len(scale.labels) > 2 else alpha
+            )
+            figures |= ordinal.columns("alpha_ordinal")
+        count = int(pairs.partners.sum())
+        rows[scope] = figures | {
+            "agreement": 1 - pairs.unlike.sum() / count if count else np.nan,
+            "items": size(pairs.item),
+            "pairs": count // 2,
+            "answers": len(pairs.item),
+        }
+    table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="scope"))
+    return table.assign(missing=int((~study.has_value).sum()), scale=metric)
+
+
+def _scopes(study: Study) -> dict[str, Pairs]:
+    item, prompt, model, block, label = (
+        source.codes[study.has_value]
+        for source in (study.item, study.prompt, study.model, study.block, study.scale)
     )
-    if (
-        metric is None
-        and scale.numbers is not None
-        and not scale.ordered
-        and len(scale.labels) > MANY_LABELS
-    ):
-        logging.getLogger("msapandas").warning(
-            "agreement() counts any two different numbers as disagreeing. For measurements, pass "
-            "metric='interval'."
-        )
-    scores = None
-    if (
-        metric in ("ordinal", "interval") and len(scale.labels) > 2
-    ):  # With two labels, all metrics agree.
-        scores = scale.measurements(f"metric={metric!r}")[answered]
-        label = np.unique(scores, return_inverse=True)[1]
+    cell, row = combine(item, block, prompt, model), np.arange(len(item))
 
-    cell, row = combine(item, prompt, model), np.arange(len(item))
-    scopes = {  # Pairs share the first grouping and differ in the second.
-        "replicates": (cell, row),
-        "prompts": (combine(item, model), cell),
-        "models": (combine(item, prompt), cell),
-        "overall": (item, row),
+    def pairs(unit: Ints, rater: Ints) -> Pairs:
+        paired = group_size(unit) > group_size(rater)
+        groups = [combine(codes[paired]) for codes in (item, unit, rater)]
+        return Pairs(groups[0], groups[1], groups[2], label[paired])
+
+    return {
+        "replicates": pairs(cell, row),
+        "prompts": pairs(combine(item, block, model), cell),
+        "models": pairs(combine(item, block, prompt), cell),
+        "overall": pairs(item, row),
     }
-    rows = []
-    for unit, rater in scopes.values():
-        paired = _sharing(unit) > _sharing(rater)
-        unit, rater, items = (combine(codes[paired]) for codes in (unit, rater, item))
-        values = None if scores is None else scores[paired]
-        rows.append(
-            _alpha(items, unit, rater, label[paired], values, metric)
-            if paired.any()
-            else {}
-        )
-    table = pd.DataFrame(
-        rows, pd.Index(list(scopes), name="scope"), FIGURES + COUNTS, dtype=float
-    )
-    table["missing"] = (~answered).sum()
-    return table.fillna(dict.fromkeys(COUNTS, 0)).astype(dict.fromkeys(COUNTS, "int64"))
 
 
-def _alpha(
-    item: Ints,
-    unit: Ints,
-    rater: Ints,
-    label: Ints,
-    scores: Floats | None,
-    metric: str | None,
-) -> dict[str, float]:
-    """Alpha over the pairs of rows in one `unit` that differ in `rater`."""
-    partners = _sharing(unit) - _sharing(rater)
-    unlike = partners - (
-        _sharing(combine(unit, label)) - _sharing(combine(rater, label))
-    )
-    pairs = partners.sum()
-    result = {
-        "agreement": 1 - unlike.sum() / pairs,
-        "items": size(item),
-        "pairs": pairs / 2,
-        "answers": len(item),
-    }
-    if label.min() == label.max():
-        return result
+def _alpha(pairs: Pairs, scale: Scale, metric: Metric) -> Figure:
+    """1 - noise / spread. Both are variances, of scores or of labels as indicators."""
+    scores = None if metric == "nominal" else _scores(pairs, scale, metric)
+    values = pairs.label if scores is None else scores
+    if not len(values) or values.min() == values.max():
+        return Figure()
 
-    # As in the coincidence matrix, a unit's pairs share a weight equal to its number of answers.
-    pair_weight = (np.bincount(unit) / np.bincount(unit, partners))[unit]
-    weight = pair_weight * partners
+    answers, weight = len(values), pairs.row_weight
     if scores is None:
-        distance, step = unlike * 1.0, 1.0
-        chance, chance_without = _unlike_by_chance(item, label, weight)
+        shares = sum_by(pairs.label, weight) / answers
+        noise = pairs.unlike * 1.0
+        spread = 1 - 2 * shares[pairs.label] + shares @ shares
+        step = np.sqrt(2)  # The distance between the indicators of two labels.
     else:
-        if metric == "ordinal":
-            totals = np.bincount(label, weight)
-            scores = (np.cumsum(totals) - totals / 2)[label]
+        # Divided, so that neither tiny nor huge numbers overflow when squared.
         scores = scores - np.median(scores)
         scores /= np.abs(scores).max()
-        distance, step = (
-            _squares(unit, scores) - _squares(rater, scores),
-            smallest_step(scores),
-        )
-        distance = np.where(np.bincount(unit, unlike)[unit] > 0, distance, 0)
-        chance, chance_without = _squares_by_chance(item, scores, weight)
+        squares = _squares(pairs.unit, scores) - _squares(pairs.rater, scores)
+        unit_varies = sum_by(pairs.unit, pairs.unlike)[pairs.unit] > 0
+        noise = np.where(unit_varies, squares / 2, 0)
+        spread = (scores - np.average(scores, weights=weight)) ** 2
+        step = smallest_step(scores)
 
-    n, by_item = len(item), np.bincount(item, pair_weight * distance)
-    observed, expected = by_item.sum() / n, chance / (n * (n - 1))
-    result["alpha"] = 1 - observed / expected
-    if size(item) >= FEWEST_ITEMS:
-        rest = n - np.bincount(item)
-        noise_shifts = (by_item.sum() - by_item) / rest - observed
-        signal_shifts = chance_without / (rest * (rest - 1)) - expected - noise_shifts
-        unstable = int(np.count_nonzero(np.bincount(item, unlike)))
-        lower, upper = noise_share_interval(
-            expected - observed,
-            observed,
-            (signal_shifts, noise_shifts),
-            offset=0.5,
-            unseen=unseen_noise(size(item), unstable, max(expected, step**2 / 2)),
-        )
-        result |= {
-            "lower": min(1 - upper, result["alpha"]),
-            "upper": max(1 - lower, result["alpha"]),
-        }
-    return result
+    noise = sum_by(pairs.item, pairs.pair_weight * noise)
+    variance = np.average(spread, weights=weight)
+    per_item = answers / len(noise)
+    torn = least_noise(step, variance, int(np.count_nonzero(noise)))
+    is_measured = metric == "interval" and scale.is_continuous
+    return noise_share(
+        noise,
+        sum_by(pairs.item, weight * spread) * answers / (answers - 1),
+        Extremes(per_item * spread.max(), per_item * torn, is_measured),
+    ).complement()
 
 
-def _sharing(groups: Ints) -> Ints:
-    """For each row, the size of its group."""
-    return np.bincount(groups)[groups]
+def _scores(pairs: Pairs, scale: Scale, metric: Metric) -> Floats:
+    need = f"metric={metric!r}"
+    if metric == "interval":
+        scale.measurements(need)  # Refuses numbers that are too large.
+        return scale.scores(need)[pairs.label]
+    # Ordinal distances are those between mid-ranks.
+    totals = sum_by(pairs.label, pairs.row_weight, len(scale.ranks(need)))
+    scores: Floats = (np.cumsum(totals) - totals / 2)[pairs.label]
+    return scores
 
 
 def _squares(groups: Ints, scores: Floats) -> Floats:
     """For each row, the sum of its squared distances from the rows of its group."""
     squares = (scores - mean_by(groups, scores)[groups]) ** 2
-    distances: Floats = (
-        _sharing(groups) * squares + np.bincount(groups, squares)[groups]
-    )
-    return distances
-
-
-def _unlike_by_chance(item: Ints, label: Ints, weight: Floats) -> tuple[float, Floats]:
-    """The weight of all pairs of answers with different labels: in all, and without each item."""
-    totals, group = np.bincount(label, weight), combine(item, label)
-    own = np.bincount(group, weight)
-    lost = np.bincount(
-        per_group(group, item), own * (2 * totals[per_group(group, label)] - own)
-    )
-    alike = float(totals @ totals)
-    return len(item) ** 2 - alike, (len(item) - np.bincount(item)) ** 2 - (alike - lost)
-
-
-def _squares_by_chance(
-    item: Ints, scores: Floats, weight: Floats
-) -> tuple[float, Floats]:
-    """The weighted squared distance over all pairs of answers: in all, and without each item."""
-    centred = scores - np.average(scores, weights=weight)
-    count, first, second = (
-        np.bincount(item, weight * centred**power) for power in range(3)
-    )
-    return 2 * len(item) * second.sum(), 2 * (
-        (len(item) - count) * (second.sum() - second) - first**2
-    )
+    return group_size(groups) * squares + sum_by(groups, squares)[groups]

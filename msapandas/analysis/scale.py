@@ -1,29 +1,29 @@
 """Reading a column of answers as labels or numbers."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from msapandas.arguments import some
-from msapandas.schema.groups import Ints as Ints
+from msapandas.analysis.counting import Floats
+from msapandas.analysis.sameness import Spellings, meaning, read_spellings
+from msapandas.arguments import show, some
+from msapandas.schema.groups import Ints
 from msapandas.schema.levels import checked_levels
 
-Floats: TypeAlias = NDArray[np.float64]
 Levels: TypeAlias = Iterable[Any] | None
+Metric: TypeAlias = Literal["nominal", "ordinal", "interval"]
 
+METRICS = ("nominal", "ordinal", "interval")
+NO_VALUE = "(no value)"  # Stands for an unreadable answer among the labels.
 LARGEST = 1e100
-BOOLEANS = {
-    "true": 1.0,
-    "True": 1.0,
-    "TRUE": 1.0,
-    "false": 0.0,
-    "False": 0.0,
-    "FALSE": 0.0,
-}
+RATING_POINTS = 11  # As on a scale from 0 to 10.
+RATING_SPAN = 20
+CODE_GAP = 10
 
 
 @dataclass(frozen=True)
@@ -32,31 +32,61 @@ class Scale:
 
     codes: Ints
     labels: list[Any]
+    meanings: list[Hashable]  # Of each label.
     ordered: bool  # The user said so, by `levels` or by an ordered categorical.
-    numbers: Floats | None  # What each label stands for, if all are numbers.
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        """What each label stands for, if all are numbers."""
+        return np.array(self.meanings, float) if _all_numbers(self.meanings) else None
+
+    @property
+    def has_order(self) -> bool:
+        return self.ordered or self.numbers is not None
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether these are measurements, and not ratings or the codes of labels."""
+        if self.ordered or self.numbers is None or len(self.numbers) <= 2:
+            return False
+        if (self.numbers % 1).any():
+            return True
+        is_wide = np.ptp(self.numbers) > RATING_SPAN
+        return bool(is_wide and len(self.numbers) > RATING_POINTS and not self.has_gap)
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether these look like codes with one set far apart, as 1 to 7 and 99."""
+        if self.numbers is None or len(self.numbers) <= 2 or (self.numbers % 1).any():
+            return False
+        steps = np.sort(np.diff(np.sort(self.numbers)))
+        gap, others = steps[-1], steps[:-1]
+        is_far = gap >= CODE_GAP and gap > 2 * others.sum()
+        return bool(is_far and np.median(others) == 1)
 
     def scores(self, need: str) -> Floats:
         """A number for each label: its own, or else its rank from 0."""
-        if self.numbers is not None:
-            return self.numbers
-        if self.ordered:
-            return np.arange(len(self.labels), dtype=float)
-        raise ValueError(
-            f"{need} needs numbers or ordered labels, but found {some(self.words())}. Pass levels=[...] with "
-            "the labels in scale order, or read the answers again with .msa.parse(msa.parse_number())."
-        )
+        return self.ranks(need) if self.numbers is None else self.numbers
 
-    def words(self) -> list[Any]:
-        """The labels that are not numbers."""
-        return [label for label in self.labels if np.isnan(_number(label))]
+    def ranks(self, need: str) -> Floats:
+        """The place of each label in the order of the scale, from 0."""
+        if not self.has_order:
+            pairs = zip(self.labels, self.meanings, strict=True)
+            words = (label for label, meant in pairs if not _all_numbers([meant]))
+            raise ValueError(
+                f"{need} needs numbers or ordered labels, but found {some(words)}. "
+                "Pass levels=[...] with the labels in scale order, or read the answers "
+                "again with .msa.parse(msa.parse_number())."
+            )
+        return np.arange(len(self.labels), dtype=float)
 
     def measurements(self, need: str) -> Floats:
         """The score of each row, for statistics that square them."""
         scores = self.scores(need)
         if len(huge := scores[np.abs(scores) > LARGEST]):
             raise ValueError(
-                f"{need} works with numbers up to {LARGEST:g}, but found {some(huge.tolist())}. "
-                "Rescale the values, or leave those rows out."
+                f"{need} works with numbers up to {LARGEST:g}, but found "
+                f"{some(huge.tolist())}. Rescale the values, or leave those rows out."
             )
         return self.by_row(scores)
 
@@ -67,94 +97,74 @@ class Scale:
 
 def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:
     """Place `values` on `levels`, or on the scale that they themselves suggest."""
-    if (
-        levels is None
-        and isinstance(values.dtype, pd.CategoricalDtype)
-        and values.dtype.ordered
-    ):
-        levels = values.dtype.categories
-    try:
-        codes, uniques = pd.factorize(values)
-    except TypeError:  # Lists and dicts can't be hashed.
-        codes, uniques = pd.factorize(values.map(str, na_action="ignore"))
-    seen = uniques.tolist()
-    if levels is not None:
-        labels = checked_levels(levels, ordered=True)
-        places = _places(seen, labels, str(values.name))
-        return Scale(np.append(places, -1)[codes], labels, True, _numbers(labels))
-    numbers = _numbers(seen)
-    if numbers is None:
-        _, first, places = np.unique(
-            _spelling_codes(seen), return_index=True, return_inverse=True
-        )
-    elif len(np.unique(numbers)) == len(numbers):
-        first = np.argsort(numbers)
-        places = np.argsort(first)
-    else:  # "4" and "4.0" are one answer, but codes such as "1.1" and "1.10" are two.
-        keys = np.rec.fromarrays([numbers, _spelling_codes(seen)])
-        _, first, places = np.unique(keys, return_index=True, return_inverse=True)
-    labels = [seen[i] for i in first.tolist()]
-    return Scale(
-        np.append(places, -1)[codes],
-        labels,
-        False,
-        None if numbers is None else numbers[first],
-    )
+    dtype = values.dtype
+    if levels is None and isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+        levels = dtype.categories
+    spellings = read_spellings(values)
+    if levels is None:
+        return _own_scale(spellings)
+    labels = checked_levels(levels, ordered=True)
+    meanings = [meaning(label) for label in labels]
+    places = _places(spellings.distinct, labels, meanings, str(values.name))
+    return Scale(np.append(places, -1)[spellings.codes], labels, meanings, True)
+
+
+def checked_metric(metric: Metric | None) -> Metric | None:
+    if metric is not None and metric not in METRICS:
+        raise ValueError(f"metric must be one of {METRICS}; got {show(metric)}.")
+    return metric
 
 
 def smallest_step(scores: Floats) -> float:
-    """The least difference between two of `scores`, which must not all be equal."""
-    return float(np.diff(np.unique(scores)).min())
+    """The least difference between two of `scores`, or 0 if all are equal."""
+    steps = np.diff(np.unique(scores[~np.isnan(scores)]))
+    return float(steps.min()) if len(steps) else 0.0
 
 
-def _places(seen: list[Any], labels: list[Any], column: str) -> Ints:
-    place = {_spelling(label): i for i, label in enumerate(labels)}
-    by_number = {
-        _number(label): i
-        for i, label in enumerate(labels)
-        if not isinstance(label, str)
-    }
-    exact = {
-        str(label): i for i, label in enumerate(labels)
-    }  # Codes such as "250" and "250.0" may differ.
+def _own_scale(spellings: Spellings) -> Scale:
+    """Labels in rising order, each spelled as it most often is."""
+    codes, distinct = spellings
+    meant = [meaning(spelling) for spelling in distinct]
+    counts = np.bincount(codes[codes >= 0], minlength=len(distinct)).tolist()
+    chosen: dict[Hashable, int] = {}
+    for new, key in enumerate(meant):
+        old = chosen.setdefault(key, new)
+        # The text settles a tie, so that the order of the rows doesn't.
+        if old != new and (
+            (counts[new], str(distinct[new])) > (counts[old], str(distinct[old]))
+        ):
+            chosen[key] = new
+
+    meanings: list[Any] = list(chosen)
+    if _all_numbers(meanings):
+        meanings.sort()
+    else:
+        meanings.sort(key=lambda key: str(distinct[chosen[key]]).casefold())
+    place = {key: i for i, key in enumerate(meanings)}
+    places = np.array([*(place[key] for key in meant), -1], dtype=np.intp)
+    labels = [distinct[chosen[key]] for key in meanings]
+    return Scale(places[codes], labels, meanings, False)
+
+
+def _places(
+    seen: list[Any], labels: list[Any], meanings: list[Hashable], column: str
+) -> Ints:
+    # Levels such as "1.1" and "1.10" tell apart what would otherwise be one answer.
+    by_spelling = {str(label): i for i, label in enumerate(labels)}
+    uses = Counter(meanings)
+    by_meaning = {key: i for i, key in enumerate(meanings) if uses[key] == 1}
     places = [
-        exact.get(
-            str(value), place.get(_spelling(value), by_number.get(_number(value), -1))
-        )
+        by_spelling.get(str(value), by_meaning.get(meaning(value), -1))
         for value in seen
     ]
     if strays := [value for value, i in zip(seen, places, strict=True) if i < 0]:
         raise ValueError(
-            f"Column {column!r} holds {some(strays)}, which levels=[{some(labels, 20)}] lacks. "
-            "Add what is missing to levels, or correct those rows."
+            f"Column {column!r} holds {some(strays)}, which "
+            f"levels=[{some(labels, 20)}] lacks. Add what is missing to levels, or "
+            "correct those rows."
         )
     return np.array(places, dtype=np.intp)
 
 
-def _spelling(value: Any) -> str:
-    """One text for all the ways in which Python writes an answer: 4, 4.0, "4" and "4.0" give "4"."""
-    text = str(value)
-    if text in BOOLEANS:
-        return text.lower()
-    if text.endswith(".0") and text[:-2].lstrip("-").isdecimal():
-        text = text[:-2]
-    return "0" if text == "-0" else text  # Rounding a small negative number gives -0.
-
-
-def _spelling_codes(values: list[Any]) -> Ints:
-    return pd.factorize(np.array([_spelling(value) for value in values], dtype=object))[
-        0
-    ]
-
-
-def _number(value: Any) -> float:
-    try:
-        number = float(BOOLEANS.get(value, value))
-    except (TypeError, ValueError, OverflowError):
-        return np.nan
-    return number if abs(number) < np.inf else np.nan
-
-
-def _numbers(labels: list[Any]) -> Floats | None:
-    numbers = np.fromiter(map(_number, labels), float, len(labels))
-    return None if np.isnan(numbers).any() else numbers
+def _all_numbers(meanings: list[Hashable]) -> bool:
+    return all(isinstance(key, float | int) for key in meanings)

@@ -5,27 +5,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from msapandas.analysis.study import RUN_FIRST, read_factor, setups
-from msapandas.schema.columns import TEXT, require
+from msapandas.analysis.grouping import Part
+from msapandas.analysis.states import is_filled, read_states
+from msapandas.analysis.study import RUN_FIRST, cross, read_factor
+from msapandas.schema.columns import KEY, TEXT, require
 from msapandas.schema.groups import Ints
 from msapandas.schema.meta.facts import read_amounts, read_facts
 from msapandas.schema.snapshots import changed_models
 
 
-def summary(frame: pd.DataFrame) -> pd.DataFrame:
-    require(frame, ["prompt_id", "model_id"], "summary", RUN_FIRST)
-    frame = frame.reset_index(drop=True)
-    setup, table = setups(
-        read_factor(frame, "model_id"), read_factor(frame, "prompt_id")
-    )
+def summary(part: Part) -> pd.DataFrame:
+    require(part.rows, ["prompt_id", "model_id"], "summary", RUN_FIRST)
+    frame = part.rows.reset_index(drop=True)
+    _refuse_several_fields(frame)
+    setups = cross(read_factor(frame, "model_id"), read_factor(frame, "prompt_id"))
+    setup, table = setups.codes, setups.ids
     facts = read_facts(frame, "cut_off", "snapshot")
-    states = _states(frame).assign(cut_off=facts["cut_off"]).astype("int64")
+    counts = _states(frame).assign(cut_off=facts["cut_off"]).astype("int64")
     totals = read_amounts(frame, billed=True).groupby(setup).sum(min_count=1)
     # A model can change between one prompt and the next, so all of its rows count.
     changed = changed_models(frame["model_id"], facts["snapshot"])
     parts: list[Any] = [
         table,
-        states.groupby(setup).sum(),
+        counts.groupby(setup).sum(),
         _latencies(frame).groupby(setup).median().rename("median_latency_s"),
         totals.drop(columns="cost").round().astype("Int64"),
         totals["cost"],
@@ -36,20 +38,27 @@ def summary(frame: pd.DataFrame) -> pd.DataFrame:
     return result.reset_index(drop=True)
 
 
-def _states(frame: pd.DataFrame) -> pd.DataFrame:
-    def has(name: str) -> "pd.Series[bool]":
-        return frame[name].notna() if name in frame else pd.Series(False, frame.index)
+def _refuse_several_fields(frame: pd.DataFrame) -> None:
+    """A call has a row for each field, and would be counted and priced as often."""
+    if "field" in frame and "item_id" in frame:
+        key = [name for name in KEY if name in frame]
+        if frame.drop_duplicates([*key, "field"]).duplicated(key).any():
+            raise ValueError(
+                "This frame has a row for each 'field' of a call, so summary() would "
+                "count each call several times. Pass by='field', or use the frame from "
+                "before .msa.fields()."
+            )
 
-    # A frame of bare values has no trace of its calls, so each row counts as made.
-    bare = "value" in frame and "response" not in frame and "timestamp" not in frame
-    errors = has("error")
-    answered = (has("response") | has("value") | has("timestamp") | bare) & ~errors
+
+def _states(frame: pd.DataFrame) -> pd.DataFrame:
+    has_value = is_filled(frame, "value")
+    answered, errors = read_states(frame, has_value)
     states = {
-        "planned": pd.Series(True, frame.index),
+        "planned": np.ones(len(frame), dtype=bool),
         "pending": ~answered & ~errors,
         "answered": answered,
         "errors": errors,
-        "unparsed": answered & ~has("value") & ("value" in frame),
+        "unparsed": answered & ~has_value & ("value" in frame),
     }
     return pd.DataFrame(states)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.analysis.studies import LABELS, answers, labelled, study
+from tests.analysis.studies import LABELS, answers, in_blocks, labelled, study
 
 
 @pytest.mark.parametrize("metric", ["nominal", "ordinal", "interval"])
@@ -84,3 +84,36 @@ def test_bad_metrics():
         study().msa.agreement(metric="ratio")
     with pytest.raises(ValueError, match="ordered labels"):
         labelled(study()).msa.agreement(metric="ordinal")
+
+
+def test_replicates_stay_within_a_block():
+    runs = labelled(study(prompts=1, repeat=0))
+    later = labelled(study(prompts=1, repeat=0, seed=1))
+    table = in_blocks(runs, later).msa.agreement()
+    assert table.loc["replicates", ["alpha", "pairs"]].tolist() == [1, 30 * 2 * 2]
+    assert table.loc["overall", "alpha"] < 0.7
+
+
+def test_ratings_show_the_ordinal_alpha_too():
+    runs = study().assign(
+        value=lambda runs: (2 * runs["value"] + 5).round().clip(1, 10)
+    )
+    table = runs.msa.agreement()
+    assert table["alpha_ordinal"].equals(runs.msa.agreement(metric="ordinal")["alpha"])
+    assert (table["alpha"] < table["alpha_ordinal_lower"]).all()
+    assert (table["scale"] == "nominal").all()
+    assert "alpha_ordinal" not in labelled(study()).msa.agreement()
+
+
+@pytest.mark.parametrize("digits", [3, 0])
+def test_continuous_numbers_default_to_the_interval_metric(digits):
+    runs = study().assign(value=lambda runs: (20 * runs["value"]).round(digits))
+    assert runs.msa.agreement().equals(runs.msa.agreement(metric="interval"))
+
+
+def test_the_order_of_numeric_levels_is_used():
+    runs = labelled(study(), ["1", "3", "2", "4"])
+    swapped = runs.replace({"value": {"3": "2", "2": "3"}})
+    ours = runs.msa.agreement(metric="ordinal", levels=[1, 3, 2, 4])
+    assert ours.equals(swapped.msa.agreement(metric="ordinal"))
+    assert not ours.equals(runs.msa.agreement(metric="ordinal"))

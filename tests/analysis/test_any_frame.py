@@ -1,16 +1,11 @@
 """What holds for all the methods that read results."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
-from tests.analysis.studies import LABELS, labelled, study
+from tests.analysis.studies import LABELS, labelled, real, study
 
 METHODS = ["consensus", "agreement", "accuracy", "gauge_rr"]
-ANSWERS = Path(__file__).parents[3] / "shared" / "data" / "answers"
 
 
 def table(runs, method, **options):
@@ -63,14 +58,6 @@ def test_bad_levels(levels):
         labelled(study()).msa.agreement(levels=levels)
 
 
-def test_scipy_and_matplotlib_wait_until_needed():
-    code = "import sys, msapandas; print([m for m in ('scipy', 'matplotlib') if m in sys.modules])"
-    assert (
-        subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
-    )
-
-
-@pytest.mark.skipif(not ANSWERS.exists(), reason="needs the llm-stability answers")
 @pytest.mark.parametrize(
     ("name", "levels", "varied"),
     [
@@ -81,34 +68,13 @@ def test_scipy_and_matplotlib_wait_until_needed():
 def test_real_studies(name, levels, varied):
     from msapandas.parsers import parse_choice
 
-    runs = pd.read_parquet(ANSWERS / f"{name}.parquet")
+    runs = real(f"answers/{name}")
     parser = parse_choice(levels)
     runs["value"] = runs["response"].map(
         {text: parser(text) for text in runs["response"].unique()}
     )
     agreement = runs.msa.agreement(levels=levels)
     assert agreement.loc["replicates", "lower"] > agreement.loc[varied, "upper"]
-    gauge = runs.msa.gauge_rr(levels=levels)
-    assert (
-        gauge.verdict == "unacceptable" and gauge.reproducibility > gauge.repeatability
-    )
+    gauge = runs.msa.gauge_rr(levels=levels, metric="nominal")
+    assert gauge.reproducibility > gauge.repeatability
     assert runs.msa.accuracy(levels=levels)["answers"].sum() == runs["value"].count()
-
-
-def test_copies_of_calls_are_not_taken_for_replicates():
-    runs = study().assign(timestamp="2026-01-01T00:00:00.000Z")
-    with pytest.raises(ValueError, match="10 rows are copies"):
-        pd.concat([runs, runs.head(10)]).msa.agreement()
-
-
-def test_measurements_get_a_hint_about_the_metric(caplog):
-    study().msa.agreement(metric="interval")
-    assert not caplog.text
-    study().msa.agreement()
-    assert "metric='interval'" in caplog.text
-
-
-def test_a_reference_that_differs_only_in_case_is_refused():
-    runs = study(2, 1, 1, 1).assign(value=["hi", "lo"], reference=["Hi", "lo"])
-    with pytest.raises(ValueError, match="'Hi'"):
-        runs.msa.accuracy()

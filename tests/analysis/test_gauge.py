@@ -8,16 +8,17 @@ import pytest
 from pytest import approx
 
 from msapandas.analysis import GaugeResult
-from tests.analysis.studies import LABELS, answers, labelled, study
+from tests.analysis.studies import LABELS, answers, labelled, study, words
 
 LME4 = Path(__file__).parents[1] / "data" / "lme4"
-
-
-@pytest.mark.parametrize(
-    "name", ["balanced", "missing", "boundary", "one_model", "empty_cells"]
+LME4_FITS = json.loads((LME4 / "reference.json").read_text()) | json.loads(
+    (LME4 / "drift.json").read_text()
 )
+
+
+@pytest.mark.parametrize("name", sorted(LME4_FITS.keys() - {"about"}))
 def test_components_equal_lme4(name):
-    expected = json.loads((LME4 / "reference.json").read_text())[name]
+    expected = LME4_FITS[name]
     gauge = pd.read_csv(LME4 / f"{name}.csv").msa.gauge_rr()
     total = sum(expected["variance"].values())
     assert gauge.components["variance"].to_dict() == approx(
@@ -63,7 +64,7 @@ def test_says_when_the_interval_spans_a_limit():
     runs = study()
     gauge = runs.msa.gauge_rr(limits=(1, runs.msa.gauge_rr().pct_study_var + 0.1))
     assert (gauge.verdict, gauge.settled) == ("marginal", False)
-    assert "spans a limit" in " ".join(str(gauge).split())
+    assert "spans a limit" in words(gauge)
 
 
 def test_interval_is_close_to_a_jackknife_that_refits():
@@ -78,12 +79,11 @@ def test_interval_is_close_to_a_jackknife_that_refits():
     assert (upper - lower) / 2 == approx(2.02 * without.std() * math.sqrt(39), rel=0.15)
 
 
-def test_generalize_widens_the_interval_and_is_for_numbers():
-    these, others = study().msa.gauge_rr(), study().msa.gauge_rr(generalize=True)
+@pytest.mark.parametrize("runs", [study(), labelled(study())])
+def test_generalize_widens_the_interval(runs):
+    these, others = runs.msa.gauge_rr(), runs.msa.gauge_rr(generalize=True)
     assert others.interval[1] > these.interval[1]
-    assert "these prompts" in str(these) and "other prompts" in str(others)
-    with pytest.raises(ValueError, match="needs numbers"):
-        labelled(study()).msa.gauge_rr(levels=LABELS, generalize=True)
+    assert "these prompts" in words(these) and "other prompts" in words(others)
 
 
 def test_labels_count_as_their_ranks():
@@ -94,8 +94,6 @@ def test_labels_count_as_their_ranks():
     pd.testing.assert_frame_equal(
         runs.msa.tidy(levels=LABELS).msa.gauge_rr().components, expected
     )
-    with pytest.raises(ValueError, match=r"levels=.*agreement"):
-        runs.msa.gauge_rr()
 
 
 @pytest.mark.parametrize(("shift", "unit"), [(1e9, 1e-3), (0, 1e-20), (0, 1e20)])
@@ -169,7 +167,7 @@ def test_undetermined(runs, reason):
     gauge = runs.msa.gauge_rr()
     assert gauge.verdict == "undetermined"
     assert np.isnan([gauge.pct_study_var, *gauge.interval]).all()
-    assert reason in str(gauge)
+    assert reason in words(gauge)
     with pytest.raises(ValueError, match=reason):
         gauge.plan()
 
@@ -207,13 +205,28 @@ def test_scraps_of_studies_give_a_result_or_a_reason(seed):
 
 def test_report_names_the_largest_source_and_escapes_ids():
     runs = study(noise=0.01, repeat=0.5)
-    gauge = pd.concat([runs, runs.assign(model_id="<b>", value=np.nan)]).msa.gauge_rr()
+    silent = runs.query("model_id == 'm0'").assign(model_id="<b>", value=np.nan)
+    gauge = pd.concat([runs, silent]).msa.gauge_rr()
     assert "is residual" in str(gauge) and "temperature" in str(gauge)
     assert max(map(len, str(gauge).splitlines())) <= 88
-    assert "<table>" in gauge._repr_html_() and "&lt;b&gt;" in gauge._repr_html_()
+    assert "<table" in gauge._repr_html_() and "&lt;b&gt;" in gauge._repr_html_()
 
 
 @pytest.mark.parametrize("limits", [(30, 10), 10, (10,), ("a", "b"), (0, 200)])
 def test_bad_limits(limits):
     with pytest.raises(ValueError, match="limits must"):
         study().msa.gauge_rr(limits=limits)
+
+
+def test_a_huge_study_is_fitted_to_a_sample(monkeypatch):
+    runs = study(1000)
+    whole = runs.msa.gauge_rr()
+    monkeypatch.setattr("msapandas.analysis.gauge.fit.MOST_ENTRIES", 28_800)
+    gauge = runs.msa.gauge_rr()
+    assert "a random 200 of its 1,000 items" in words(gauge)
+    assert gauge.interval[0] < whole.interval[0] < whole.interval[1] < gauge.interval[1]
+
+
+def test_thousands_of_prompts_are_refused():
+    with pytest.raises(ValueError, match="too many prompts"):
+        study(3, 2500, 1, 1).msa.gauge_rr()

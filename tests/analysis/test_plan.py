@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
@@ -39,23 +40,22 @@ def test_one_call_is_the_gauge_itself():
     )
 
 
-def test_search_finds_the_cheapest_of_all():
-    gauge = study().msa.gauge_rr()
-    every = gauge.plan(prompts=range(1, 11), models=range(1, 6), reps=range(1, 4))
-    found = gauge.plan(target=30).query("cheapest")
-    assert found["calls_per_item"].tolist() == [
-        every.query("pct_study_var <= 30")["calls_per_item"].min()
-    ]
+def test_search_finds_the_cheapest_whose_whole_interval_meets_the_target():
+    gauge = study(100, noise=0.15, repeat=0.4).msa.gauge_rr()
+    every = gauge.plan(
+        prompts=range(1, 5), models=range(1, 4), reps=range(1, 9), target=25
+    )
+    assert every["meets_target"].equals(every["upper"] <= 25)
+    found = gauge.plan(target=25).query("cheapest")["calls_per_item"].item()
+    assert found == every.query("meets_target")["calls_per_item"].min()
+    assert found > every.query("pct_study_var <= 25")["calls_per_item"].min()
 
 
 def test_a_target_is_followed_beyond_the_usual_list():
-    gauge = study(prompts=1, models=1, reps=4, repeat=0.7).msa.gauge_rr()
+    gauge = study(300, prompts=1, models=1, reps=4, repeat=0.7).msa.gauge_rr()
     item, residual = gauge.components["variance"]
-    assert (
-        gauge.plan(target=10).query("cheapest")["reps"].item()
-        == math.ceil(99 * residual / item)
-        > 20
-    )
+    reps = gauge.plan(target=10).query("cheapest")["reps"].item()
+    assert 20 < math.ceil(99 * residual / item) < reps < 100
 
 
 def test_a_target_out_of_reach_marks_no_row():
@@ -75,3 +75,34 @@ def test_what_was_not_varied_cannot_be_planned():
 def test_bad_arguments(name, value):
     with pytest.raises(ValueError, match=f"{name} must"):
         study().msa.gauge_rr().plan(**{name: value})
+
+
+def test_the_offsets_of_the_models_studied_cancel():
+    runs = study(60, 1, 2, 2, noise=0, repeat=0.05)
+    runs["value"] += runs["model_id"] == "m1"
+    one, both, five = runs.msa.gauge_rr().plan(models=[1, 2, 5]).itertuples()
+    assert one.pct_study_var > 50 and both.upper < 6
+    assert five.extrapolated and not both.extrapolated
+    others = runs.msa.gauge_rr(generalize=True).plan(models=2)
+    assert others["pct_study_var"].item() > 40
+
+
+def test_plans_beyond_the_models_studied_hold():
+    rng = np.random.default_rng(0)
+
+    def truth(models, reps=1):
+        noise = (0.5**2 + 0.3**2 / reps) / models
+        return 100 * math.sqrt(noise / (1 + noise))
+
+    covered, missed = [], []
+    for seed in range(40):
+        runs = study(60, 1, 2, 2, noise=0, repeat=0.3, seed=seed)
+        runs["value"] += rng.normal(0, 0.5, 2)[(runs["model_id"] == "m1") * 1]
+        plan = (
+            runs.msa.gauge_rr().plan(models=range(3, 11), target=20).set_index("models")
+        )
+        covered.append(plan["lower"][5] <= truth(5) <= plan["upper"][5])
+        missed.append(
+            any(truth(models) > 20 for models in plan.query("cheapest").index)
+        )
+    assert np.mean(covered) >= 0.9 and np.mean(missed) <= 0.1

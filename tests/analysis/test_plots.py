@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.analysis.studies import answers, labelled, study
+from tests.analysis.studies import answers, in_blocks, labelled, study
 
 figure = pytest.importorskip("matplotlib.figure")
 
@@ -23,7 +23,7 @@ def test_least_stable_first(ax):
 
 def test_odd_labels_are_drawn_as_written(ax):
     labels = [r"$\bad{$", "<5", "_x"]
-    runs = labelled(study(5), labels).assign(model_id="$a^$" + "long" * 50)
+    runs = labelled(study(5, models=1), labels).assign(model_id="$a^$" + "long" * 50)
     runs.assign(item_id=runs["item_id"] + "$^$").msa.plot(
         levels=labels, ax=ax
     ).figure.draw_without_rendering()
@@ -54,3 +54,32 @@ def test_without_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):
         study().msa.plot()
+
+
+@pytest.mark.parametrize(
+    "names", [[2, 9, 10], ["day 2", "day 9", "day 10"], ["may", "june", "july"]]
+)
+def test_blocks_are_columns_in_time_order(ax, names):
+    runs = in_blocks(answers(a="yy"), answers(a="nn"), answers(a="yy"))
+    runs.assign(block=runs["block"].map(dict(enumerate(names, 1)))).msa.plot(ax=ax)
+    assert texts(ax.get_xticklabels()) == [f"m / p / {name}" for name in names]
+    assert ax.images[0].get_array().tolist() == [[1, 1, 0, 0, 1, 1]]
+
+
+def test_stable_items_are_not_called_unstable(ax):
+    stable = answers(a="yy", b="nn", c=["Y", "y"])
+    assert stable.msa.plot(top=2, ax=ax).get_title().startswith("No item got different")
+    title = answers(a="yy", b="yn", c="nn").msa.plot(top=2, ax=ax).get_title()
+    assert title.startswith("1 of 3 items") and "least stable" not in title
+
+
+def test_a_plot_for_each_group():
+    from matplotlib import pyplot
+
+    plots = study(5).msa.plot(by="model_id")
+    assert [texts(ax.get_xticklabels())[0] for ax in plots.values()] == [
+        "m0 / p0",
+        "m1 / p0",
+    ]
+    for ax in plots.values():
+        pyplot.close(ax.figure)

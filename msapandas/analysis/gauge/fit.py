@@ -2,104 +2,140 @@
 
 from collections.abc import Iterable
 from numbers import Real
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from msapandas.analysis.counting import Flags, per_group
+from msapandas.analysis.gauge import wording
+from msapandas.analysis.gauge.readings import Readings, read_readings
 from msapandas.analysis.gauge.result import GaugeResult
-from msapandas.analysis.gauge.sources import decompose
-from msapandas.analysis.gauge.study_var import StudyVar, pivot_draws
-from msapandas.analysis.intervals import FEWEST_ITEMS, unseen_noise
-from msapandas.analysis.scale import Floats, Ints, Levels, Scale, smallest_step
-from msapandas.analysis.study import mean_by, read_factor, read_study, varies
-from msapandas.analysis.wording import notes_on_design, notes_on_missing
-from msapandas.arguments import some
-from msapandas.schema.groups import combine
+from msapandas.analysis.gauge.sources import (
+    FACTORS,
+    Sources,
+    decompose,
+    find_sources,
+    is_block_interaction,
+    is_within_items,
+)
+from msapandas.analysis.gauge.study_var import StudyVar
+from msapandas.analysis.gauge.wording import Limits
+from msapandas.analysis.grouping import CannotAssess, Part
+from msapandas.analysis.intervals import FEWEST_ITEMS
+from msapandas.analysis.scale import Levels, Metric, checked_metric
+from msapandas.analysis.study import Study, read_study
+from msapandas.arguments import show
+from msapandas.schema.groups import Ints, combine, size
 
-FEW_RARE = 10
+MOST_SHARED = 2_000  # Effects that all items share.
+MOST_ENTRIES = 40_000_000  # In the matrices of all items together.
+SMALLEST_SAMPLE = 50
+ALL_THE_SAME = (
+    "All the answers are the same, so there is no spread to compare the noise with."
+)
 
 
 def gauge_rr(
-    frame: pd.DataFrame, levels: Levels, limits: tuple[float, float], generalize: bool
+    part: Part,
+    levels: Levels,
+    metric: Metric | None,
+    limits: Limits | None,
+    generalize: bool,
 ) -> GaugeResult:
-    limits = _checked(limits)
-    study = read_study(frame, levels, "gauge_rr")
-    answered = study.scale.codes >= 0
-    y = _readings(study.scale, generalize)[answered]
-    factors = {
-        name: combine(getattr(study, name).codes[answered])
-        for name in ("item", "prompt", "model")
+    metric = checked_metric(metric)
+    limits = None if limits is None else _checked(limits)
+    study = read_study(part, levels, "gauge_rr")
+    readings = read_readings(study.scale, metric)
+    answers = len(readings.values)
+    basics: dict[str, Any] = {
+        "scale": readings.metric,
+        "limits": limits or readings.limits,
+        "answers": answers,
+        "missing": len(study.frame) - answers,
     }
-    has_blocks = "block" in frame.columns
-    factors["block"] = (
-        read_factor(frame[["block"]][answered], "block").codes
-        if has_blocks
-        else factors["item"] * 0
+    notes = wording.notes_on_missing(study)
+    factors = _factors(study, study.has_value)
+    if reason := _why_undetermined(readings, factors["item"]):
+        return GaugeResult(None, [reason, *notes], **basics)
+
+    sources = find_sources(factors)
+    sample = _sample(sources, fits=sum(1 for _ in readings.columns()))
+    if not sample.all():
+        items = size(factors["item"])
+        readings = readings.take(sample)
+        factors = {name: combine(codes[sample]) for name, codes in factors.items()}
+        notes.append(wording.note_on_sample(size(factors["item"]), items))
+        if reason := _why_undetermined(readings, factors["item"]):
+            return GaugeResult(None, [reason, *notes], **basics)
+        sources = find_sources(factors)
+
+    parts = decompose(readings.columns(), sources)
+    if not parts.variances.any():  # They differ by less than a float can square.
+        return GaugeResult(None, [ALL_THE_SAME, *notes], **basics)
+    study_var = StudyVar(
+        parts,
+        readings.extremes(factors["item"]),
+        studied={"prompts": size(factors["prompt"]), "models": size(factors["model"])},
+        are_labels=readings.are_labels,
+        generalize=generalize,
     )
-    item = factors["item"]
-    repeated = int((np.bincount(item) > 1).sum())
-
-    notes = notes_on_missing(study)
-    parts = study_var = None
-    if repeated and item.any():
-        parts = decompose(y, factors)
-    if not len(y):
-        notes.insert(0, "No row has a value.")
-    elif y.min() == y.max() or (parts and not parts.variances.any()):
-        notes.insert(
-            0,
-            "All the answers are the same, so there is no spread to compare the noise with.",
-        )
-    elif parts is None or repeated < FEWEST_ITEMS:
-        notes.insert(
-            0,
-            f"It takes {FEWEST_ITEMS} items with two or more answers each; this study has {repeated}.",
-        )
-    else:
-        noise_of_one = max(parts.variances.sum(), smallest_step(y) ** 2 / 4)
-        unseen = unseen_noise(repeated, int(varies(item, y).sum()), noise_of_one)
-        study_var = StudyVar(parts, unseen, pivot_draws(parts) if generalize else None)
-        notes += notes_on_design(parts) + _notes_on_rarity(item, y)
-    return GaugeResult(parts, study_var, limits, len(y), len(frame) - len(y), notes)
+    notes += wording.notes_on_design(parts)
+    notes += wording.notes_on_rarity(factors["item"], readings.values)
+    return GaugeResult(study_var, notes, **basics)
 
 
-def _checked(limits: tuple[float, float]) -> tuple[float, float]:
+def _checked(limits: Limits) -> Limits:
     pair = list(limits) if isinstance(limits, Iterable) else []
-    if (
-        len(pair) != 2
-        or not all(isinstance(limit, Real) for limit in pair)
-        or not 0 < pair[0] <= pair[1] <= 100
-    ):
+    are_two_numbers = len(pair) == 2 and all(isinstance(end, Real) for end in pair)
+    if not are_two_numbers or not 0 < pair[0] <= pair[1] <= 100:
         raise ValueError(
-            f"limits must be two percentages in rising order, such as (10, 30); got {limits!r}."
+            "limits must be two percentages in rising order, such as (10, 30); got "
+            f"{show(limits)}."
         )
     return float(pair[0]), float(pair[1])
 
 
-def _readings(scale: Scale, generalize: bool) -> Floats:
-    ranked = scale.ordered or (scale.numbers is None and len(scale.labels) <= 2)
-    if generalize and (ranked or len(scale.labels) == 2):
-        raise ValueError(
-            f"generalize=True needs numbers, as its interval is too narrow for labels such as "
-            f"{some(scale.labels)}. Leave it out to get an interval for these prompts and models."
-        )
-    if ranked:
-        return scale.by_row(np.arange(len(scale.labels), dtype=float))
-    if scale.numbers is None:
-        raise ValueError(
-            f"gauge_rr() needs numbers or ordered labels, but found {some(scale.words())}. Pass levels=[...] "
-            "with the labels in scale order, use .msa.agreement() if they have no order, or read numbers "
-            "from them with .msa.parse(msa.parse_number())."
-        )
-    return scale.measurements("gauge_rr()")
+def _factors(study: Study, rows: Flags) -> dict[str, Ints]:
+    return {name: combine(getattr(study, name).codes[rows]) for name in FACTORS}
 
 
-def _notes_on_rarity(item: Ints, y: Floats) -> list[str]:
-    """Warn if nearly all items usually get one and the same answer."""
-    unusual = mean_by(item, (y != np.quantile(y, 0.5, method="lower")) * 1.0) >= 0.5
-    if (count := int(unusual.sum())) >= min(FEW_RARE, len(unusual) / 4):
-        return []
-    return [
-        f"Only {count} of {len(unusual):,} items tend to get anything but the most common answer, so the "
-        "result rests on little and the interval may be too narrow. Add items of the rarer kinds."
-    ]
+def _why_undetermined(readings: Readings, item: Ints) -> str | None:
+    if not len(item):
+        return "No row has a value."
+    if readings.values.min() == readings.values.max():
+        return ALL_THE_SAME
+    repeated = int((np.bincount(item) > 1).sum())
+    if repeated < FEWEST_ITEMS:
+        return (
+            f"It takes {FEWEST_ITEMS} items with two or more answers each; this study "
+            f"has {repeated}."
+        )
+    return None
+
+
+def _sample(sources: Sources, fits: int) -> Flags:
+    """The rows to fit: all, unless that would take gigabytes or minutes."""
+    item = sources.codes["item"]
+    effects = {name: at for name, at in sources.codes.items() if name != "residual"}
+    cells = size(combine(*effects.values()))
+    local, shared = 0, 1  # The columns of each item's matrix, and of the shared one.
+    for name, codes in effects.items():
+        if not is_within_items(name):
+            shared += size(codes)
+        elif size(codes) < cells:
+            local += int(np.bincount(per_group(codes, item)).max())
+    entries = max(local, 1) * max(local, shared)
+    if shared > MOST_SHARED or SMALLEST_SAMPLE * entries > MOST_ENTRIES:
+        raise CannotAssess(
+            "This study has too many prompts, models and blocks for gauge_rr(): "
+            f"{shared:,} with their combinations. Keep fewer of them, or use "
+            ".msa.agreement(), which has no limit, or .msa.effects() for factors."
+        )
+    # Each further label adds about a third of the work, and drift triples it.
+    work = entries * max(fits / 3, 1)
+    if any(map(is_block_interaction, effects)):
+        work *= 3
+    if size(item) * work <= MOST_ENTRIES:
+        return np.ones(len(item), dtype=bool)
+    count = max(MOST_ENTRIES / 2 // work, SMALLEST_SAMPLE)
+    return np.random.default_rng(0).permutation(size(item))[item] < count

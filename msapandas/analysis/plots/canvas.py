@@ -1,14 +1,16 @@
-"""What the plots share, and the chart of a gauge study's sources."""
+"""What the plots share."""
 
 import textwrap
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SIGNAL, NOISE = "#0072b2", "#d55e00"
+BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8c8c8c"
+# Ids and labels are the user's text, in which "$" must not start a formula.
+AS_WRITTEN: dict[str, Any] = {"parse_math": False, "usetex": False}
+SMALL: dict[str, Any] = {"fontsize": "small", **AS_WRITTEN}
+SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
 
 
 def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
@@ -24,36 +26,40 @@ def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
         return plt.subplots(figsize=(width, height), layout="constrained")[1]
     if not isinstance(ax, Axes):
         raise TypeError(
-            f"ax must be one matplotlib Axes, or None for a new figure; got {type(ax).__name__}."
+            "ax must be one matplotlib Axes, or None for a new figure; got "
+            f"{type(ax).__name__}."
         )
     return ax
 
 
 def short(value: Any, most: int = 28) -> str:
-    """`value` on one line. Long ids often differ only at the end, so the middle is what goes."""
+    """`value` on one line. Long ids often differ at the end, so the middle goes."""
     text = "".join(c if c.isprintable() else " " for c in str(value))
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
-def plot_sources(
-    shares: "pd.Series[float]", meanings: dict[str, str], title: str, ax: "Axes | None"
-) -> "Axes":
-    ax = axes(ax, 8, 1.4 + 0.45 * max(len(shares), 2))
-    places = range(len(shares))
-    bars = ax.barh(
-        places,
-        shares,
-        color=[SIGNAL if source == "item" else NOISE for source in shares.index],
+def set_title(ax: "Axes", text: str, width: int = 55) -> None:
+    lines = [textwrap.fill(line, width) for line in text.splitlines()]
+    ax.set_title("\n".join(lines), **AS_WRITTEN)
+
+
+def add_legend(ax: "Axes", handles: list[Any], labels: list[str]) -> None:
+    """To the right of the Axes."""
+    # The text is set afterwards, as a legend drops labels that start with "_".
+    box = ax.legend(
+        handles,
+        ["x"] * len(handles),
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        frameon=False,
     )
-    ax.bar_label(bars, fmt="{:.1f}%", padding=3)
-    ax.set_yticks(
-        places,
-        [f"{source}\n{meanings[source]}" for source in shares.index],
-        fontsize="small",
-    )
-    ax.set_xticks(range(0, 101, 20))
-    ax.set(xlim=(0, 112), ylim=(max(len(shares), 1) - 0.4, -0.6))
-    ax.set_xlabel("Share of the variance (%): signal in blue, noise in orange")
-    ax.set_title(textwrap.fill(title, 55))
-    ax.spines[["top", "right"]].set_visible(False)
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, **AS_WRITTEN)
+
+
+def plot_nothing(reason: str, ax: "Axes | None") -> "Axes":
+    """For a result with no figures."""
+    ax = axes(ax, 7, 2)
+    set_title(ax, reason, 70)
+    ax.set_axis_off()
     return ax
