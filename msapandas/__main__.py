@@ -11,7 +11,8 @@ from msapandas import demo
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m msapandas",
-        description="Run a small sentiment study. With no options it uses a mock: no key and no network.",
+        description="Run a small sentiment study. With no options it uses a mock: no "
+        "key and no network.",
     )
     parser.add_argument(
         "--base-url",
@@ -59,7 +60,8 @@ def study(args: argparse.Namespace) -> None:
             demo.truth(), demo.LABELS, [-0.5, 0.5], p_fail=0.02, seed=1
         )
         print(
-            "This demo runs on a mock: the answers are simulated, and no model is called."
+            "This demo runs on a mock: its answers are simulated, and no model is "
+            "called."
         )
     store = args.store or (
         "msapandas-demo-server.parquet" if args.base_url else "msapandas-demo.parquet"
@@ -68,7 +70,8 @@ def study(args: argparse.Namespace) -> None:
         demo.PROMPTS, args.model or ["mock-a", "mock-b"], reps=args.reps
     )
     print(
-        f"{len(design):,} calls, stored in {store}. Running this again resumes from there.",
+        f"{len(design):,} calls, stored in {store}. Running this again resumes from "
+        "there.",
         flush=True,
     )
     parser = msa.parse_choice(demo.LABELS)
@@ -76,10 +79,16 @@ def study(args: argparse.Namespace) -> None:
         backend, parser, store=store, resume=True, retry_errors=args.retry_errors
     )
 
+    show_results(runs)
+
+
+def show_results(runs: msa.Frame) -> None:
     print("\nCalls\n" + runs.msa.summary().loc[:, :"cut_off"].to_string(index=False))
     print("\nAccuracy against the model-labelled references")
-    print(runs.msa.accuracy(levels=demo.LABELS).round(2).to_string(index=False))
-    print("\nAgreement\n" + runs.msa.agreement(levels=demo.LABELS).round(2).to_string())
+    print(runs.msa.compare(levels=demo.LABELS))
+    agreement = runs.msa.agreement(levels=demo.LABELS)
+    figures = ["alpha", "lower", "upper", "alpha_ordinal", "agreement"]
+    print("\nAgreement\n" + agreement[figures].round(2).to_string())
     print(f"\n{runs.msa.gauge_rr(levels=demo.LABELS)}")
 
 

@@ -3,6 +3,8 @@
 import pandas as pd
 
 from msapandas.accessor.base import Frame
+from msapandas.accessor.checking import CheckingMethods
+from msapandas.accessor.deciding import DecidingMethods
 from msapandas.accessor.designing import DesigningMethods
 from msapandas.accessor.parsing import ParsingMethods
 from msapandas.accessor.reading import ReadingMethods
@@ -12,5 +14,12 @@ __all__ = ["Frame", "MsaAccessor"]
 
 
 @pd.api.extensions.register_dataframe_accessor("msa")
-class MsaAccessor(DesigningMethods, RunningMethods, ParsingMethods, ReadingMethods):
+class MsaAccessor(
+    DesigningMethods,
+    RunningMethods,
+    ParsingMethods,
+    ReadingMethods,
+    CheckingMethods,
+    DecidingMethods,
+):
     """Plan a study with `design`, make its calls with `run`, then read the results."""

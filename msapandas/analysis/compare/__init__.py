@@ -1,0 +1,1 @@
+"""Which set-up is best?"""

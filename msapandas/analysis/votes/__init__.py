@@ -1,0 +1,1 @@
+"""Does a vote of several calls pay?"""
