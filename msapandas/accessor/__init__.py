@@ -6,6 +6,7 @@ from msapandas.accessor.base import Frame
 from msapandas.accessor.checking import CheckingMethods
 from msapandas.accessor.deciding import DecidingMethods
 from msapandas.accessor.designing import DesigningMethods
+from msapandas.accessor.gauging import GaugingMethods
 from msapandas.accessor.parsing import ParsingMethods
 from msapandas.accessor.reading import ReadingMethods
 from msapandas.accessor.running import RunningMethods
@@ -19,6 +20,7 @@ class MsaAccessor(
     RunningMethods,
     ParsingMethods,
     ReadingMethods,
+    GaugingMethods,
     CheckingMethods,
     DecidingMethods,
 ):

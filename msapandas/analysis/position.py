@@ -39,7 +39,9 @@ class Picks(NamedTuple):
 
 
 def position_bias(part: Part, levels: Levels) -> pd.DataFrame:
-    study = read_study(part, levels, "position_bias")
+    # In a frame made elsewhere, the rotations may share a prompt_id.
+    shown_labels = part.rows.filter([SHOWN_LABELS]).dropna(axis="columns")
+    study = read_study(part, levels, "position_bias", apart=list(shown_labels.columns))
     orders = _read_orders(study.frame)
     shown = [list(json.loads(text).values()) for text in orders.distinct]
     if len({frozenset(labels) for labels in shown}) > 1:

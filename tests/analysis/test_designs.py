@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import msapandas as msa
-from tests.analysis.studies import annotated
+from tests.analysis.studies import annotated, real
 
 # The better answer is the first in three pairs of four.
 PAIRS = pd.DataFrame({"one": ["good", "good", "good", "bad"] * 10})
@@ -66,6 +66,20 @@ def test_three_options():
         False,
         1,
     ]
+
+
+def test_real_judges_in_a_frame_made_elsewhere():
+    runs = real("studies/judge_pairs")
+    orders = {
+        False: '{"output_1": "output_1", "output_2": "output_2"}',
+        True: '{"output_1": "output_2", "output_2": "output_1"}',
+    }
+    runs = runs.assign(
+        prompt_id=runs["strategy"], msa_rotation=runs["swapped"].map(orders)
+    )
+    table = runs.msa.position_bias().set_index("model_id")
+    assert table["first"].idxmax() == "Falcon" and not table["fair"]["Falcon"]
+    assert table["flipped"].idxmin() == "GPT-4"
 
 
 def test_position_bias_needs_a_rotation():

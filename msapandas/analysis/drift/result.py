@@ -81,18 +81,23 @@ class DriftResult(Result):
 
 def _conclusion(table: pd.DataFrame, baseline: list[Any]) -> str:
     since = f"since block{'s' * (len(baseline) > 1)} {listed(baseline)}"
-    by_size = table.sort_values("shift", key=abs, ascending=False)
-    drifted = by_size[by_size["drifted"]]
+    drifted = table[table["drifted"]]
     unchecked = table[(table["items"] < FEWEST_PAIRED) & ~table["drifted"]]
     sentences = []
     if len(drifted):
         checks = counted(len(table), "check")
         sentences.append(f"There is drift {since}, in {len(drifted):,} of {checks}.")
-        sentences += [_describe(row) for _, row in drifted[:MOST_DESCRIBED].iterrows()]
+        first = drifted.drop_duplicates("model_id")
+        sentences += [_describe(row) for _, row in first[:MOST_DESCRIBED].iterrows()]
+        if len(first) > MOST_DESCRIBED:
+            sentences.append(
+                f"{listed(first['model_id'][MOST_DESCRIBED:])} drifted too."
+            )
     elif unchecked.empty:
         sentences.append(
             f"No drift {since} is shown, in {counted(len(table), 'check')}."
         )
+        by_size = table.sort_values("shift", key=abs, ascending=False)
         sentences.append(_describe(by_size.iloc[0]))
     if len(unchecked):
         which = (
