@@ -1,41 +1,24 @@
-"""A chat-completions server in a process of its own, light enough not to be what is measured."""
+"""A chat-completions server in its own process, too light to be what is measured."""
 
 import asyncio
 import json
 import math
-import random
 import subprocess
 import sys
 import time
+from collections import Counter, deque
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
 
-from tests import limits
+from tests.limits import Provider, Setup
 from tests.server import completion
 
 ANSWER = json.dumps(completion("The sentiment is positive.")).encode()
-HINTS = {
-    "none": lambda wait: "",
-    "exact": lambda wait: f"retry-after-ms: {math.ceil(wait * 1000)}\r\n",
-    "seconds": lambda wait: f"Retry-After: {math.ceil(wait)}\r\n",
-}
-
-
-@dataclass
-class Setup:
-    latency: float = 0  # The mean, of a log-normal with sigma 0.3.
-    one_slot: bool = False
-    rate: float = 0  # Requests a second; 0 is no limit.
-    halved: tuple[float, float] = (0, 0)  # When the rate is half.
-    counter: str = "bucket"
-    hint: str = "none"
-    outage: tuple[float, float] = (0, 0)
-    outage_status: int = 503
+NO_CREDIT = b'{"error": {"message": "Time is up."}}'
 
 
 class Connection(asyncio.Protocol):
-    def __init__(self, model):
-        self.model, self.data = model, b""
+    def __init__(self, ask):
+        self.ask, self.data = ask, b""
 
     def connection_made(self, transport):
         self.transport = transport
@@ -43,59 +26,87 @@ class Connection(asyncio.Protocol):
     def data_received(self, data):
         self.data += data
         head, gap, body = self.data.partition(b"\r\n\r\n")
-        if gap and len(body) >= int(
-            head.lower().split(b"content-length:")[1].split(b"\r\n")[0]
-        ):
+        length = head.lower().partition(b"content-length:")[2].partition(b"\r\n")[0]
+        if gap and len(body) >= int(length):
             self.data = b""
-            self.model.ask(self.reply)
+            self.ask(body, self.reply)
 
-    def reply(self, status, body, headers=""):
-        head = f"HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n"
-        self.transport.write(f"{head}{headers}\r\n".encode() + body)
+    def reply(self, status, body, headers=()):
+        lines = [
+            f"HTTP/1.1 {status} -",
+            "Content-Type: application/json",
+            f"Content-Length: {len(body)}",
+            *(f"{name}: {value}" for name, value in dict(headers).items()),
+        ]
+        self.transport.write("\r\n".join([*lines, "", ""]).encode() + body)
 
 
 class Model:
-    def __init__(self, setup):
-        self.setup, self.start, self.free_at, self.refused = setup, None, 0, 0
-        self.random, self.answered, self.busy = random.Random(0), [], 0
-        self.admit = getattr(limits, setup.counter)(
-            lambda now: (
-                setup.rate
-                / (2 if setup.halved[0] < now - self.start < setup.halved[1] else 1)
-            )
-        )
+    """After `seconds` it says that the credit is gone, which ends the client's run."""
 
-    def ask(self, reply):
-        setup, now = self.setup, time.monotonic()
-        self.start = self.start or now
-        if setup.outage[0] <= now - self.start < setup.outage[1]:
-            reply(setup.outage_status, b'{"error": {"message": "Not now."}}')
-        elif wait := setup.rate and self.admit(now):
-            self.refused += 1
-            reply(429, b'{"error": {"message": "Too many."}}', HINTS[setup.hint](wait))
-        elif not setup.latency:
-            reply(200, ANSWER)
+    def __init__(self, setup, seconds):
+        self.setup, self.seconds = setup, seconds
+        self.provider = Provider(setup)
+        self.start = None
+        self.queue, self.busy = deque(), 0
+        self.answers, self.bills = [], Counter()
+
+    def now(self):
+        self.start = self.start or time.monotonic()
+        return time.monotonic() - self.start
+
+    def ask(self, body, reply):
+        request, now = json.loads(body), self.now()
+        prompt = request["messages"][-1]["content"]
+        tokens = len(prompt) // 4
+        if now > self.seconds:
+            reply(402, NO_CREDIT)
+        elif refused := self.provider.admit(now, tokens):
+            error = json.dumps({"error": refused.error}).encode()
+            reply(refused.status, error, refused.headers)
         else:
-            service = setup.latency * self.random.lognormvariate(-0.045, 0.3)
-            self.free_at = (max(self.free_at, now) if setup.one_slot else now) + service
-            self.busy += service
-            self.answered.append(self.free_at - self.start)
-            asyncio.get_running_loop().call_later(
-                self.free_at - now, reply, 200, ANSWER
-            )
+            self.bills[request["model"], prompt] += 1
+            call = {"arrived": now, "tokens": tokens, "model": request["model"]}
+            self.queue.append((call, reply, self.provider.headers(now)))
+            self.serve_next()
+
+    def serve_next(self):
+        if self.queue and not 0 < self.setup.slots <= self.busy:
+            self.busy += 1
+            service = self.provider.service_time()
+            loop = asyncio.get_running_loop()
+            loop.call_later(service, self.answer, service, *self.queue.popleft())
+
+    def answer(self, service, call, reply, headers):
+        self.busy -= 1
+        self.provider.in_flight -= 1
+        self.serve_next()
+        self.answers.append(call | {"service": service, "end": self.now()})
+        usage = {"prompt_tokens": call["tokens"], "completion_tokens": 5}
+        if self.setup.late:
+            headers = self.provider.headers(self.now())
+        reply(200, json.dumps(completion(usage=usage)).encode(), headers)
+
+    def facts(self):
+        return {
+            "answers": self.answers,
+            "refused": self.provider.refused,
+            "billed_twice": sum(count > 1 for count in self.bills.values()),
+        }
 
 
 @contextmanager
-def serving(**setup):
-    """Gives `{"url": ...}`, and after the block also `refused`, times `answered` and seconds `busy`."""
-    command = [
-        sys.executable,
-        "-m",
-        "benchmarks.server",
-        json.dumps(asdict(Setup(**setup))),
-    ]
+def serving(seconds=math.inf, **setup):
+    """Gives `{"url": ...}`, and after the block also the model's `facts`.
+
+    With no `Setup`, it answers at once and counts nothing.
+    """
+    arguments = [str(seconds), json.dumps(setup)]
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [sys.executable, "-m", "benchmarks.server", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
     ) as process:
         facts = {"url": f"http://127.0.0.1:{int(process.stdout.readline())}/v1"}
         yield facts
@@ -103,17 +114,15 @@ def serving(**setup):
 
 
 async def main():
-    model = Model(Setup(**json.loads(sys.argv[1])))
+    setup = json.loads(sys.argv[2])
+    model = Model(Setup(**setup), float(sys.argv[1]))
+    ask = model.ask if setup else lambda _, reply: reply(200, ANSWER)
     server = await asyncio.get_running_loop().create_server(
-        lambda: Connection(model), "127.0.0.1", backlog=1024
+        lambda: Connection(ask), "127.0.0.1", backlog=1024
     )
     print(server.sockets[0].getsockname()[1], flush=True)
     await asyncio.to_thread(sys.stdin.read)
-    print(
-        json.dumps(
-            {"refused": model.refused, "answered": model.answered, "busy": model.busy}
-        )
-    )
+    print(json.dumps(model.facts()))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+MINUTE_S = 60  # What providers count their limits by.
+# A longer wait is for a daily quota: better to stop, say so, and resume later.
+LONGEST_WAIT_S = 300
+
 
 class Retry(NamedTuple):
     attempts: int  # For one call, while the model's other calls succeed.
@@ -24,6 +28,9 @@ class Failure:
     wait_s: float | None = None  # The server's own hint.
     timed_out: bool = False
     maybe_billed: bool = False  # The server may have done the work.
+    is_rate_limit: bool = False  # Too many calls were sent, or too fast.
+    # What has run out, if no other call can succeed either: a quota, or the credit.
+    exhausted: str | None = None
     kind: str = "CallFailed"  # The type that the `error` column names.
 
     def __str__(self) -> str:

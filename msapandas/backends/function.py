@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping, Sized
-from dataclasses import replace
 from functools import partial
 from numbers import Number
 from typing import Any
@@ -60,10 +59,14 @@ class Function(Backend):
     def read_error(self, error: Exception) -> Reply:
         if isinstance(error, CallFailed):
             return error.reply
-        reply = super().read_error(error)
-        assert reply.failure
-        message = Secrets().from_error(reply.failure.message)
-        return Reply(failure=replace(reply.failure, message=message))
+        failure = super().read_error(error).failure
+        assert failure
+        failure.message = Secrets().from_error(failure.message)
+        # The function may have put its own exception in place of a backend's.
+        cause = error.__cause__ or error.__context__
+        if isinstance(cause, CallFailed) and cause.reply.failure:
+            failure.exhausted = cause.reply.failure.exhausted
+        return Reply(failure=failure)
 
 
 def _meta(given: Any) -> dict[Any, Any]:
@@ -78,9 +81,8 @@ def _reply(text: Any, meta: dict[Any, Any]) -> Reply:
     if isinstance(text, bytes):
         text = text.decode(errors="surrogateescape")
     if isinstance(text, str):
-        return Reply(
-            str.__str__(text), meta
-        )  # A subclass, such as an enum, as its text.
+        # A subclass, such as an enum, as its text.
+        return Reply(str.__str__(text), meta)
     if is_missing(text) or (isinstance(text, Sized) and not len(text)):
         return Reply(None, meta)
     if isinstance(text, Number | np.bool_):

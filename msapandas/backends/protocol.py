@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeAlias
 
 from msapandas.backends.failures import Failure
+from msapandas.backends.limits.limiter import Hold
 from msapandas.backends.reply import Reply
 from msapandas.backends.request import Request, Size, size_of
 from msapandas.backends.stop import Stop
@@ -26,11 +27,18 @@ class Flow(Protocol):
 
     @property
     def held_back(self) -> bool:
-        """Whether the server limits this model, so that others need not wait for it."""
+        """Whether the server limits this model, so that others need not wait."""
+
+    @property
+    def limit(self) -> str | None:
+        """The rate limit that it has met. Models with the same one may share it."""
 
     @property
     def machine(self) -> str | None:
         """The server's address, if it should have calls for one model at a time."""
+
+    def hold(self) -> Hold | None:
+        """The limit that makes its calls wait just now."""
 
 
 class CallFailed(Exception):

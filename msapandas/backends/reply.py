@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from msapandas.backends.failures import Failure
+from msapandas.backends.limits.headers import Allowance
 from msapandas.schema.meta.usage import Usage, read_usage
 
 
@@ -15,6 +16,7 @@ class Reply:
     meta: dict[Any, Any] = field(default_factory=dict)
     failure: Failure | None = None
     latency_s: float | None = None
+    limits: tuple[Allowance, ...] = ()  # From its headers.
 
     @property
     def usage(self) -> Usage:

@@ -53,14 +53,17 @@ class Service(Backend):
         payload = self.build(request)
         throttle = self._throttles.of(request.model)
         attempts = throttle.call(
-            lambda: self.attempt(payload), stop, request.may_resend
+            send=lambda: self.attempt(payload),
+            measure=lambda: self.size(request),
+            stop=stop,
+            may_resend=request.may_resend,
         )
         return self.conclude(request, attempts)
 
     def conclude(
         self, request: Request, attempts: list[Reply], *, batch: bool = False
     ) -> Reply:
-        """The last attempt as it is stored: with the call's bill, and without any key."""
+        """The last attempt as it is stored: with the call's bill, and with no key."""
         for attempt in attempts:
             self._add_cost(request, attempt, batch)
         reply = attempts[-1]
@@ -84,9 +87,8 @@ class Service(Backend):
         if not (url or self._prices) or (usage := reply.usage).cost is not None:
             return
         names = [self.priced_as(request)]
-        if isinstance(
-            reply.snapshot, str
-        ):  # An Azure deployment's name may say nothing.
+        # An Azure deployment's name may say nothing.
+        if isinstance(reply.snapshot, str):
             names.append(reply.snapshot)
         cost = self._prices.cost(names, usage, url, batch=batch)
         if cost is not None:
@@ -95,7 +97,7 @@ class Service(Backend):
     def _rest_of_bill(
         self, request: Request, attempts: list[Reply], batch: bool
     ) -> dict[str, Any]:
-        """What the attempts before the last used, and the most for those with no count."""
+        """What the earlier attempts used, and the most for those with no count."""
         earlier = reduce(Usage.plus, [reply.usage for reply in attempts[:-1]], Usage())
         bill: dict[str, Any] = {}
         if amounts := earlier.as_fields():

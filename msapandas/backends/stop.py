@@ -15,12 +15,15 @@ class Stop:
     requested = False
     urgent = False  # Do not wait for the calls in flight.
 
+    def check(self) -> None:
+        """Raises Cancelled if the run has stopped."""
+        if self.requested:
+            raise Cancelled
+
     def sleep(self, seconds: float) -> None:
         """Raises Cancelled if the run stops first, or has stopped."""
         end = time.monotonic() + seconds
-        while not self.requested:
-            left = end - time.monotonic()
-            if left <= 0:
-                return
+        self.check()
+        while (left := end - time.monotonic()) > 0:
             time.sleep(min(POLL_S, left))
-        raise Cancelled
+            self.check()

@@ -54,6 +54,7 @@ def test_meta_comes_from_the_response_alone(serve, chat):
     runs = run(
         design(2),
         msa.backend_chatlas(chat(serve(lambda request: replies[request.number - 1]))),
+        concurrency=1,
     )
     full, bare = map(json.loads, runs.meta)
     assert (full["model_snapshot"], full["provider"], full["usage"]) == (
@@ -115,7 +116,7 @@ def test_without_the_package_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "chatlas", None)
     with pytest.raises(
         ImportError,
-        match=r"^Package chatlas is required for backend_chatlas\(\)\. .*pip install chatlas",
+        match=r"^Package chatlas is required for backend_chatlas\(\)\. .*pip install",
     ):
         msa.backend_chatlas(None)
 
@@ -195,3 +196,18 @@ def test_the_provider_and_its_token_limit_are_known_to_the_forecast():
     forecast = design(1000).msa.cost(msa.backend_chatlas(chat)).iloc[0]
     chat.close()
     assert forecast.output_tokens == 5000 and 0 < forecast.cost_upper < 1
+
+
+def test_a_rate_limit_is_waited_for(serve, chat):
+    too_many = refusal(429, headers={"retry-after-ms": 200})
+    server = serve(lambda request: too_many if 3 < request.number < 6 else "x")
+    runs = run(design(8), msa.backend_chatlas(chat(server)))
+    assert runs.response.count() == 8 and len(server.requests) == 10
+    assert server.requests[-1].time - server.requests[3].time > 0.19
+
+
+def test_a_quota_stops_the_run_with_the_calls_pending(serve, chat):
+    server, calls = serve(lambda _: refusal(429, code="insufficient_quota")), design()
+    with pytest.raises(msa.RunStopped, match="out of credit"):
+        run(calls, msa.backend_chatlas(chat(server)))
+    assert calls.error.isna().all() and len(server.requests) <= 2

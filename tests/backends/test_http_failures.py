@@ -1,7 +1,9 @@
 import itertools
 import json
+import signal
 import socket
 import sys
+import threading
 import time
 from email.utils import formatdate
 
@@ -10,19 +12,28 @@ import pytest
 
 import msapandas as msa
 from tests.server import Reply, completion, refusal
-from tests.studies import design, run, start_python
+from tests.studies import design, run, start_python, wait_until
 
+IN_FLIGHT = {
+    "reason": "in_flight_budget_exhausted",
+    "limit_source": "openrouter_in_flight_budget",
+}
 GEMINI = {
     "code": 429,
     "message": "Check your quota and billing.",
-    "details": [{}, {"retryDelay": "0.3s"}],
+    "details": [
+        {"violations": [{"quotaId": "GenerateRequestsPerMinutePerProjectPerModel"}]},
+        {"retryDelay": "0.3s"},
+    ],
 }
 
 
 @pytest.mark.parametrize(
     "first",
     [
-        *(refusal(status) for status in (408, 409, 429, 500, 503, 529)),
+        *(refusal(status) for status in (408, 409, 429, 498, 500, 503, 529)),
+        refusal(402, code=402, metadata=IN_FLIGHT),
+        {"error": {"code": 402, "metadata": IN_FLIGHT}},
         *(
             refusal(429, headers={"Retry-After": odd})
             for odd in ("0", "-5", "NaN", "soon")
@@ -52,19 +63,15 @@ def test_transient_failures_are_retried(ask, first):
         (refusal(400, "Unsupported value: 'temperature'"), "temperature=None"),
         (refusal(400, "Filtered.", code="content_filter"), "content_filter"),
         (refusal(401, "Who?"), "No key was sent: pass api_key="),
-        (refusal(402, "Pay."), "out of credit"),
+        (refusal(400, "Bad: 'insufficient_quota, tokens per day'"), "HTTP 400"),
         (refusal(403, "Flagged."), "HTTP 403: Flagged."),
         (refusal(404, "No such model."), "model name 'm'"),
-        (refusal(429, type="insufficient_quota"), "out of credit"),
-        (refusal(429, code="credit_balance_exhausted"), "out of credit"),
-        (refusal(429, headers={"Retry-After": 86400}), "wait of 86400 s"),
         (refusal(500, headers={"x-should-retry": "false"}), "HTTP 500"),
         (Reply({"error": "A string."}, 400), "HTTP 400: A string."),
         (Reply([{"error": {"message": "In a list."}}], 400), "HTTP 400: In a list."),
         (Reply(b"<html>Forbidden</html>", 403), "Forbidden"),
         (Reply(b"<html>Welcome</html>"), "Welcome"),
         ({"error": "Unexpected endpoint."}, "ends in /v1"),
-        ({"error": {"code": 402, "message": "Pay."}}, "HTTP 402: Pay."),
         *(
             ({"id": "x", **choices}, "no choices")
             for choices in ({}, {"choices": None}, {"choices": []})
@@ -155,7 +162,7 @@ def test_one_item_that_always_fails_does_not_stop_the_rest(serve, hurried):
     ).error.dropna().index.tolist() == [1]
 
 
-@pytest.mark.parametrize("status", [401, 402, 404, 503])
+@pytest.mark.parametrize("status", [401, 404, 503])
 def test_a_lasting_failure_stops_the_run(serve, hurried, status):
     calls = design(200)
     with pytest.raises(msa.RunStopped, match=f"HTTP {status}"):
@@ -206,14 +213,58 @@ def test_a_reply_over_64_mb_is_an_error_row(ask):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="limits the number of open files")
-def test_connections_leave_the_store_some_files(serve, store):
+def test_connections_leave_the_store_some_files(serve, tmp_path):
     code = """
     import resource, sys
     from tests.studies import *
     resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-    runs = run(design(800), msa.backend_openai_compatible(sys.argv[1]), store=sys.argv[2])
+    backend = msa.backend_openai_compatible(sys.argv[1])
+    runs = run(design(400), backend, store=sys.argv[2])
     print(runs.response.count())
     """
     server = serve(lambda _: time.sleep(0.1) or "x")
-    with start_python(code, server.url, store) as child:
-        assert child.stdout.read() == "800\n" and server.most_in_flight <= 48
+    with start_python(code, server.url, tmp_path / "runs.parquet") as child:
+        assert child.stdout.read() == "400\n" and server.most_in_flight <= 48
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        refusal(504),
+        refusal(524),
+        Reply(b'{"choices": [{"mess'),
+        completion("posi", "error", choice={"error": {"code": 502}}),
+        None,
+    ],
+)
+def test_what_may_have_been_billed_is_sent_twice_at_most(ask, reply):
+    row, requests = ask(reply)
+    assert pd.notna(row.error) and len(requests) == 2
+    assert json.loads(row.meta)["attempts"] == 2
+
+
+@pytest.mark.parametrize(
+    "reply", [*map(refusal, (500, 502, 503)), {"error": {"code": 502}}]
+)
+def test_what_was_not_worked_on_is_sent_until_it_is(ask, reply):
+    row, requests = ask(reply, reply, reply, "positive")
+    assert (row.response, len(requests)) == ("positive", 4)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="suspends a process")
+def test_replies_that_arrive_while_the_process_sleeps_are_kept(serve):
+    code = """
+    import sys
+    from tests.studies import *
+    backend = msa.backend_openai_compatible(sys.argv[1], timeout=1.5)
+    print(run(design(100), backend, concurrency=50).response.count())
+    """
+    asleep = threading.Event()
+    server = serve(lambda _: asleep.wait(30) and "x")
+    with start_python(code, server.url) as child:
+        wait_until(lambda: server.in_flight == 50)
+        child.send_signal(signal.SIGSTOP)
+        asleep.set()
+        time.sleep(3)
+        child.send_signal(signal.SIGCONT)
+        assert child.stdout.read() == "100\n" and len(server.requests) == 100

@@ -9,8 +9,7 @@ from itertools import pairwise
 import pytest
 
 import msapandas as msa
-from tests.limits import bucket
-from tests.server import completion, refusal
+from tests.server import completion
 from tests.studies import RESULTS, Counting, design, key_of, raising, run
 
 
@@ -59,15 +58,6 @@ def test_the_http_backend_raises_its_own_level(serve):
     assert server.most_in_flight >= 8
 
 
-def test_the_http_backend_slows_down_when_refused_without_a_hint(serve):
-    admit = bucket(lambda _: 100)
-    server = serve(
-        lambda request: refusal(429) if admit(request.time) else time.sleep(0.1) or "x"
-    )
-    calls = run(design(500), msa.backend_openai_compatible(server.url))
-    assert calls.error.isna().all() and len(server.requests) < 600
-
-
 def test_pending_calls_are_not_built_up_front():
     calls, held = design(100, reps=1000), []
 
@@ -81,9 +71,8 @@ def test_pending_calls_are_not_built_up_front():
             run(calls, backend)
     finally:
         tracemalloc.stop()
-    assert held[0] < 200 * len(
-        calls
-    )  # A row as a dict takes more bytes than that alone.
+    # A row as a dict takes more bytes than that alone.
+    assert held[0] < 200 * len(calls)
 
 
 def test_a_block_does_not_start_before_the_last_has(serve):

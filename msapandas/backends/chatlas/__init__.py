@@ -20,14 +20,15 @@ def backend_chatlas(
     """Ask through chatlas, which reaches Google, Bedrock and many more.
 
     Each call uses a fresh copy of the chat, without its history, and your own `Chat` is
-    left untouched. A row's `system` replaces the chat's system prompt. It finds its pace
-    and retries as `backend_openai_compatible` does.
+    left untouched. A row's `system` replaces the chat's system prompt. It finds its
+    pace and retries as `backend_openai_compatible` does.
 
     Parameters
     ----------
     chats
-        A mapping from each `model_id` to its `Chat`, or one `Chat` for a design with one
-        model. The chat decides which model answers; the design's `model` is its label.
+        A mapping from each `model_id` to its `Chat`, or one `Chat` for a design with
+        one model. The chat decides which model answers; the design's `model` is its
+        label.
     prices
         `{model name: (input, output)}` in dollars for a million tokens, where the
         provider's listed prices are unknown or not what you pay.

@@ -22,7 +22,6 @@ from msapandas.backends.stop import Stop
 from msapandas.schema.ids import id_among
 
 ANY_MODEL = ""  # The key of a Chat that was given alone. No model_id is empty.
-TIMEOUT_S = 600  # That of the providers' clients.
 # Request fields that chatlas knows by another name.
 PARAMETERS = {"logprobs": "log_probs", "stop": "stop_sequences"}
 
@@ -30,13 +29,12 @@ PARAMETERS = {"logprobs": "log_probs", "stop": "stop_sequences"}
 class Chatlas(Service):
     def __init__(self, chats: Mapping[str, Chat[Any, Any]], prices: Prices) -> None:
         self._chats = {model_id: _own_copy(chat) for model_id, chat in chats.items()}
-        self._only_model: str | None = (
-            None  # The one that a lone Chat has answered for.
-        )
+        # The one that a lone Chat has answered for.
+        self._only_model: str | None = None
         providers = [chat.provider for chat in chats.values()]
         url = private.base_url(providers[0])
         super().__init__(
-            Throttles(TIMEOUT_S, url, is_local=_is_local(url)),
+            Throttles(url, is_local=_is_local(url)),
             prices,
             Secrets(key for provider in providers for key in private.keys(provider)),
         )
@@ -62,8 +60,9 @@ class Chatlas(Service):
                     raise ValueError(
                         f"backend_chatlas can't send the setting {name!r} to "
                         f"{chat.provider.name}. It can send "
-                        f"{some(sorted(supported), 20)}. Use backend_openai_compatible, "
-                        "or give each level a model_id and a Chat of its own."
+                        f"{some(sorted(supported), 20)}. Use "
+                        "backend_openai_compatible, or give each level a model_id and "
+                        "a Chat of its own."
                     )
 
     def ask(self, request: Request, stop: Stop) -> Reply:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msapandas.backends import failures
 from msapandas.backends.failures import Failure
-from msapandas.backends.refusals import read_refusal
+from msapandas.backends.refusals import first_object, read_refusal
 from msapandas.backends.reply import Reply
 from msapandas.schema.meta.endings import is_unusable
 from msapandas.schema.text import describe
@@ -48,7 +48,7 @@ def read_exception(error: Exception) -> Failure:
             body = response.json()
         except ValueError:
             body = None
-        fields = body.get("error") if isinstance(body, dict) else None
+        fields = first_object(body).get("error")
         return read_refusal(status, response.headers, fields, response.text)
     # They share no classes for network errors, but wrap httpx's, which these names are.
     causes = {type(part).__name__ for part in (error, error.__cause__)}

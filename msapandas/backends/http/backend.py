@@ -12,6 +12,7 @@ from msapandas.backends.failures import Failure
 from msapandas.backends.http.endpoint import Endpoint
 from msapandas.backends.http.fields import checked_fields
 from msapandas.backends.http.transport import Response, Transport, TransportError
+from msapandas.backends.limits.headers import read_allowances
 from msapandas.backends.limits.throttle import Throttles
 from msapandas.backends.prices import Prices
 from msapandas.backends.refusals import first_object, read_refusal
@@ -43,7 +44,7 @@ class HttpBackend(Service):
             )
         if not isinstance(system, str | None):
             raise TypeError(f"system={show(system)} won't work: give text, or None.")
-        throttles = Throttles(timeout, endpoint.shown, is_local=endpoint.is_local)
+        throttles = Throttles(endpoint.shown, is_local=endpoint.is_local)
         super().__init__(throttles, prices, endpoint.secrets)
         self.endpoint = endpoint
         self.transport = Transport(endpoint.url, endpoint.headers, timeout)
@@ -75,7 +76,11 @@ class HttpBackend(Service):
         return self.transport.request("POST", self.endpoint.url, *payload)
 
     def read(self, received: Response) -> Reply:
-        status, headers, data = received
+        reply = self._read_body(*received)
+        reply.limits = read_allowances(received.headers)
+        return reply
+
+    def _read_body(self, status: int, headers: Mapping[str, str], data: bytes) -> Reply:
         # A byte that is not UTF-8 becomes a surrogate, which the run keeps in meta.
         text = data.decode("utf-8-sig", "surrogateescape")
         try:
@@ -129,8 +134,8 @@ class HttpBackend(Service):
         about_temperature = "temperature" in reply.failure.message
         if advice := self.key_advice(status):
             return advice
-        if status == 402:
-            return "The account is out of credit; waiting won't help"
+        if status == 413:
+            return "Waiting won't help: shorten this prompt, or lower max_tokens"
         if (
             status in (400, 422)
             and about_temperature

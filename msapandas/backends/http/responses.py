@@ -1,8 +1,8 @@
 """Two things that `http.client`, which urllib3 reads replies with, does not do.
 
 It takes an interim reply such as `102 Processing` for the final one, which leaves the
-real answer on the connection for the next call to read. And its timeout is for each read
-alone, so a server that drips spaces never times out.
+real answer on the connection for the next call to read. And its timeout is for each
+read alone, so a server that drips spaces never times out.
 
 This is the one place that reaches into urllib3, by the classes that it lets a pool use.
 """

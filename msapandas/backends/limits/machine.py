@@ -1,13 +1,15 @@
 """Recognising Ollama, which must get one model at a time.
 
-It gives each model every core, so two at once fight over them: some 30 times slower on a CPU.
+It gives each model every core, so two at once fight over them, and on a CPU are some 30
+times slower.
 """
 
 import math
 import time
 
 PORT, FINGERPRINT = 11434, "fp_ollama"
-DOUBT_S = 10  # How long a server on this machine is taken for Ollama, until its first reply tells.
+# How long a server on this machine is taken for Ollama, until its first reply tells.
+DOUBT_S = 10
 
 
 class Machine:
@@ -21,9 +23,8 @@ class Machine:
             self._until = max(self._until, time.monotonic() + DOUBT_S)
 
     def saw(self, fingerprint: object) -> None:
-        self._until = (
-            math.inf if fingerprint == FINGERPRINT or self._until == math.inf else 0
-        )
+        is_ollama = fingerprint == FINGERPRINT or self._until == math.inf
+        self._until = math.inf if is_ollama else 0
 
     def address(self) -> str | None:
         return self._url if self._until and time.monotonic() < self._until else None

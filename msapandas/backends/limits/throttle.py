@@ -1,31 +1,28 @@
-"""When each attempt at one model's calls may go, and when to give up."""
+"""Making each attempt at a call wait its turn, on the real clock and in any thread."""
 
 import os
-import random
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msapandas.backends.failures import Failure
-from msapandas.backends.limits.level import MOST, Level
+from msapandas.backends.limits.limiter import Hold, Limiter, Sent
 from msapandas.backends.limits.machine import Machine
-from msapandas.backends.limits.pace import Pace
+from msapandas.backends.limits.retries import Tries
+from msapandas.backends.limits.width import MOST
 from msapandas.backends.reply import Reply
-from msapandas.backends.stop import Stop
+from msapandas.backends.request import Size
+from msapandas.backends.stop import POLL_S, Stop
 
-FIRST_BACK_OFF_S, LONGEST_BACK_OFF_S = 0.2, 4.0
-LONGEST_HINT_S = (
-    300  # A longer one is a daily quota: better to stop, say so, and resume later.
-)
-NEW_OUTAGE_AFTER_S = 30
+# More would gain nothing, and would have their timestamps long before they are sent.
+MOST_WAITING = 8
 
 
 class Throttles:
     """A backend's throttle for each model."""
 
-    def __init__(self, timeout: float, url: str, *, is_local: bool) -> None:
-        self._timeout = timeout
+    def __init__(self, url: str, *, is_local: bool) -> None:
         self._machine = Machine(url, is_local)
         self._by_model: dict[str, Throttle] = {}
 
@@ -34,7 +31,7 @@ class Throttles:
 
     def of(self, model: str) -> "Throttle":
         if model not in self._by_model:
-            self._by_model.setdefault(model, Throttle(self._timeout, self._machine))
+            self._by_model.setdefault(model, Throttle(self._machine))
         return self._by_model[model]
 
     def start_run(self, models: Mapping[str, str]) -> dict[str, "Throttle"]:
@@ -42,7 +39,7 @@ class Throttles:
         names = set(models.values())
         most = _most_connections() // len(names)
         for name in names:
-            self._by_model[name] = Throttle(self._timeout, self._machine, most)
+            self._by_model[name] = Throttle(self._machine, most)
         return {model_id: self._by_model[name] for model_id, name in models.items()}
 
 
@@ -53,22 +50,16 @@ def _most_connections() -> int:
 
 
 class Throttle:
-    def __init__(self, timeout: float, machine: Machine, most: int = MOST) -> None:
+    def __init__(self, machine: Machine, most: int = MOST) -> None:
+        self.limiter = Limiter(most)
+        # In order of arrival. The first watches the clock, and wakes the second.
+        self.waiting: deque[threading.Condition] = deque()
         self._machine = machine
-        self._level, self._pace = Level(timeout, most), Pace()
         self._lock = threading.Lock()
-        self._turnstile = (
-            threading.Lock()
-        )  # One thread watches the clock; the others queue behind it.
-        self._jitter = random.Random()
-        self._in_flight = 0
-        self._successes = 0
-        self._failing_since: float | None = None
-        self._last_failure = 0.0
 
     @property
     def width(self) -> int:
-        return self._level.width
+        return self.limiter.width.calls if len(self.waiting) < MOST_WAITING else 0
 
     @property
     def machine(self) -> str | None:
@@ -76,84 +67,65 @@ class Throttle:
 
     @property
     def held_back(self) -> bool:
-        return (
-            self._level.queueing or self._pace.active or self._failing_since is not None
-        )
+        return self.limiter.is_held_back
+
+    @property
+    def limit(self) -> str | None:
+        return self.limiter.held_by
+
+    def hold(self) -> Hold | None:
+        with self._lock:
+            return self.limiter.hold(time.monotonic())
 
     def call(
-        self, send: Callable[[], Reply], stop: Stop, may_resend: bool
+        self,
+        send: Callable[[], Reply],
+        measure: Callable[[], Size],
+        stop: Stop,
+        may_resend: bool,
     ) -> list[Reply]:
         """The replies to `send`, which is tried again for as long as that may help."""
-        if (
-            time.monotonic() - self._last_failure > NEW_OUTAGE_AFTER_S
-            and not self._in_flight
-        ):
-            self._failing_since = None
+        size = measure() if self.limiter.needs_sizes else None
+        tries = Tries(may_resend)
         attempts: list[Reply] = []
-        strikes = billed = 0
-        successes = self._successes
         while True:
-            self._wait_turn(stop)
-            attempts.append(self._send(send))
-            if not (failed := attempts[-1].failure):
-                return attempts
-            # In an outage every call fails, so that is not held against this one.
-            strikes += self._successes > successes or not failed.retry.patience_s
-            successes = self._successes
-            billed += failed.maybe_billed
-            if billed > may_resend or not self._worth_retrying(failed, strikes):
-                return attempts
-            back_off = min(
-                FIRST_BACK_OFF_S * 2 ** min(len(attempts) - 1, 10), LONGEST_BACK_OFF_S
-            )
-            stop.sleep(failed.wait_s or back_off * self._jitter.uniform(0.5, 1))
-
-    def _wait_turn(self, stop: Stop) -> None:
-        if self._pace.active:
-            with self._turnstile:
-                while True:
-                    with self._lock:
-                        wait = self._pace.take_turn(time.monotonic())
-                    if not wait:
-                        break
-                    stop.sleep(wait)
-        stop.sleep(0)
-
-    def _send(self, send: Callable[[], Reply]) -> Reply:
-        with self._lock:
-            self._in_flight += 1
-            load, sent = self._in_flight, time.monotonic()
-            self._pace.sent(sent)
-        try:
-            reply = send()
-        finally:
+            sent = self._take_turn(size, stop)
+            try:
+                reply = send()
+            except BaseException:
+                with self._lock:
+                    self.limiter.forget(sent)
+                raise
+            attempts.append(reply)
+            self._machine.saw(reply.meta.get("system_fingerprint"))
             with self._lock:
-                self._in_flight -= 1
-        self._machine.saw(reply.meta.get("system_fingerprint"))
-        with self._lock:
-            if failed := reply.failure:
-                self._pace.failed(sent)
-                if failed.status == 429:
-                    self._pace.refused(time.monotonic(), sent, failed.wait_s or 0)
-                if failed.timed_out:
-                    self._level.timed_out(time.monotonic(), sent)
-            else:
-                self._successes += 1
-                self._failing_since = None
-                self._level.answered(time.monotonic(), sent, load)
-        return reply
+                rest_s = self.limiter.finish(time.monotonic(), sent, reply, tries)
+                self._wake_first()
+            if rest_s is None:
+                return attempts
+            stop.sleep(rest_s)
 
-    def _worth_retrying(self, failed: Failure, strikes: int) -> bool:
-        hint = failed.wait_s or 0
-        if strikes >= failed.retry.attempts or hint > LONGEST_HINT_S:
-            return False
+    def _take_turn(self, size: Size | None, stop: Stop) -> Sent:
         with self._lock:
-            now = self._last_failure = time.monotonic()
-            if failed.retry.patience_s:
-                self._failing_since = self._failing_since or now
-                if now - self._failing_since > failed.retry.patience_s:
-                    return False
-            if hint:
-                self._pace.pause(now + hint)
-                self._last_failure += hint
-        return True
+            stop.check()
+            if self.waiting or self.limiter.wait_s(time.monotonic(), size):
+                self._wait_in_line(size, stop)
+            return self.limiter.start(time.monotonic(), size)
+
+    def _wait_in_line(self, size: Size | None, stop: Stop) -> None:
+        turn = threading.Condition(self._lock)
+        self.waiting.append(turn)
+        try:
+            while self.waiting[0] is not turn:
+                turn.wait()
+            while wait_s := self.limiter.wait_s(time.monotonic(), size):
+                stop.check()
+                turn.wait(min(wait_s, POLL_S))
+            stop.check()
+        finally:
+            self.waiting.remove(turn)
+            self._wake_first()
+
+    def _wake_first(self) -> None:
+        if self.waiting:
+            self.waiting[0].notify()

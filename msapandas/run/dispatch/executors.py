@@ -1,4 +1,4 @@
-"""Asking on an executor. It does the scheduling; this process still parses and stores."""
+"""Asking on an executor. It schedules, and this process still parses and stores."""
 
 import os
 import signal
@@ -52,13 +52,12 @@ class Remote:
             reply = future.result()
         except Exception as error:
             raise RunStopped(
-                f"The executor could not make a call ({describe(error)}). Every answer so "
-                "far is kept. Check that its workers are alive and that the backend can "
-                "be pickled, then run again with resume=True."
+                f"The executor could not make a call ({describe(error)}). Every answer "
+                "so far is kept. Check that its workers are alive and that the backend "
+                "can be pickled, then run again with resume=True."
             ) from error
-        if (
-            reply.failure
-        ):  # A worker does not know the keys in this process's environment.
+        if reply.failure:
+            # A worker does not know the keys in this process's environment.
             message = Secrets().from_error(reply.failure.message)
             reply.failure = replace(reply.failure, message=message)
         return reply

@@ -1,4 +1,4 @@
-"""Sorting the pending calls into lanes, each with its own number of calls in flight."""
+"""Lanes of pending calls, each with its own number in flight, and which goes next."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +18,11 @@ from msapandas.schema.tables import where
 class FixedFlow:
     width: int
     held_back = True  # Calls made one at a time must not slow a server's lane.
+    limit = None
     machine = None
+
+    def hold(self) -> None:
+        return None
 
 
 SERIAL = FixedFlow(1)
@@ -32,8 +36,9 @@ class Turn(NamedTuple):
 
 
 class Lane:
-    def __init__(self, calls: Iterator[Call], flow: Flow) -> None:
+    def __init__(self, calls: Iterator[Call], count: int, flow: Flow) -> None:
         self._calls = calls
+        self.unstarted = count
         self.flow = flow
         self.next = next(calls, None)
         self.in_flight = 0
@@ -43,6 +48,7 @@ class Lane:
         call = self.next
         assert call is not None
         self.next = next(self._calls, None)
+        self.unstarted -= 1
         self.in_flight += 1
         return call
 
@@ -52,11 +58,48 @@ class Lane:
         return Turn(row["block"], row["position"])
 
 
-def make_lanes(work: Work, places: Ints) -> list[Lane]:
-    """One for each model that finds its own level, and one for all the rest."""
+def next_lane(lanes: list[Lane]) -> Lane | None:
+    """The one whose call comes next. Within a block, it may pass those held back."""
+    in_order = [lane for lane in lanes if lane.next]
+    if len(in_order) > 1:
+        in_order.sort(key=Lane.turn)
+    passed: list[Lane] = []
+    for lane in in_order:
+        if passed and lane.turn().block > passed[0].turn().block:
+            break
+        if lane.flow.machine and _machine_is_busy(lane, lanes):
+            break
+        if lane.in_flight < lane.flow.width and not _is_ahead(lane, passed):
+            return lane
+        if not lane.flow.held_back:
+            break
+        passed.append(lane)
+    return None
+
+
+def _machine_is_busy(lane: Lane, lanes: list[Lane]) -> bool:
+    busy = [other for other in lanes if other is not lane and other.in_flight]
+    return any(other.flow.machine == lane.flow.machine for other in busy)
+
+
+def _is_ahead(lane: Lane, others: list[Lane]) -> bool:
+    """Of one that may share its limit, and from which it would then take."""
+    return bool(others and lane.flow.limit) and any(
+        other.flow.limit == lane.flow.limit and other.unstarted > lane.unstarted
+        for other in others
+    )
+
+
+def start_flows(work: Work) -> dict[str, Flow]:
+    """By model_id, for the models whose backend finds its own level."""
     flows: dict[str, Flow] = {}
     for backend, model_ids in models_by_backend(work.backends).items():
         flows |= backend.flows({name: work.plan.models[name] for name in model_ids})
+    return flows
+
+
+def make_lanes(work: Work, places: Ints, flows: dict[str, Flow]) -> list[Lane]:
+    """One for each model that finds its own level, and one for all the rest."""
     width = _fixed_width(work.options)
     models_in: dict[Flow, list[str]] = {}
     for model_id in work.backends:
@@ -64,10 +107,11 @@ def make_lanes(work: Work, places: Ints) -> list[Lane]:
         models_in.setdefault(flow, []).append(model_id)
 
     models = work.plan.calls["model_id"].take(places)
-    return [
-        Lane(calls_at(work.plan, places[where(models.isin(names))]), flow)
-        for flow, names in models_in.items()
-    ]
+    lanes = []
+    for flow, names in models_in.items():
+        own = places[where(models.isin(names))]
+        lanes.append(Lane(calls_at(work.plan, own), len(own), flow))
+    return lanes
 
 
 def _fixed_width(options: Options) -> int | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msapandas.backends.stop import POLL_S, Cancelled, Stop
 from msapandas.run.calls import Call
-from msapandas.run.dispatch.lanes import Lane
+from msapandas.run.dispatch.lanes import Lane, next_lane
 from msapandas.run.options import Options
 
 
@@ -134,24 +134,9 @@ class Schedule:
         return started
 
     def _ready_lane(self) -> Lane | None:
-        """The one whose call comes next. Within a block, it may pass those held back."""
         if self._starts_no_more() or time.monotonic() < self._not_before:
             return None
-        in_order = sorted(self._open, key=Lane.turn) if self._open[1:] else self._open
-        for lane in in_order:
-            if lane is not in_order[0] and lane.turn().block > in_order[0].turn().block:
-                break
-            if lane.flow.machine and self._machine_is_busy(lane):
-                break
-            if lane.in_flight < lane.flow.width:
-                return lane
-            if not lane.flow.held_back:
-                break
-        return None
-
-    def _machine_is_busy(self, lane: Lane) -> bool:
-        busy = [other for other in self._lanes if other is not lane and other.in_flight]
-        return any(other.flow.machine == lane.flow.machine for other in busy)
+        return next_lane(self._lanes)
 
     def _fetch_worker(self) -> None:
         self._worker_is_coming = True
