@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import islice
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -94,8 +95,12 @@ def measure(name):
     lengths = islice(prompt_lengths(setup, 0), 2000 if setup.tokens else 60_000)
     texts = [f"{number:<{4 * tokens}}" for number, tokens in enumerate(lengths)]
     calls = design(texts, models=list("abc"[: setup.models]), order="random")
-    with serving(seconds, **options) as server, suppress(msa.RunStopped):
-        run(calls, backend_for(name, server["url"]))
+    with (
+        TemporaryDirectory() as folder,
+        serving(seconds, **options) as server,
+        suppress(msa.RunStopped),
+    ):
+        run(calls, backend_for(name, server["url"]), store=f"{folder}/runs.parquet")
     answers = pd.DataFrame(server["answers"])
     refused = server["refused"] / (server["refused"] + len(answers))
     return (

@@ -57,7 +57,7 @@ class Model:
 
     def ask(self, body, reply):
         request, now = json.loads(body), self.now()
-        prompt = request["messages"][-1]["content"]
+        prompt = str(request["messages"][-1]["content"])  # chatlas sends a list.
         tokens = len(prompt) // 4
         if now > self.seconds:
             reply(402, NO_CREDIT)
