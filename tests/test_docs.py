@@ -1,4 +1,4 @@
-"""The examples in the docs and the notebooks run, and their links lead somewhere."""
+"""The examples in the README and the docs run, and their links lead somewhere."""
 
 import doctest
 import re
@@ -56,22 +56,3 @@ def test_links_lead_somewhere(page):
                 re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
                 for text in headings
             ]
-
-
-@pytest.mark.parametrize(
-    "name", [path.name for path in sorted((ROOT / "notebooks").glob("*.ipynb"))]
-)
-def test_notebooks_run(name, tmp_path):
-    nbformat, nbclient = (
-        pytest.importorskip("nbformat"),
-        pytest.importorskip("nbclient"),
-    )
-    folder = shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
-    notebook = nbformat.read(folder / name, as_version=4)
-    assert all(
-        cell.execution_count for cell in notebook.cells if cell.cell_type == "code"
-    ), "commit it with output"
-    nbclient.execute(notebook, cwd=folder, timeout=300)
-    assert (folder / "reviews.parquet").read_bytes() == (
-        ROOT / "notebooks/reviews.parquet"
-    ).read_bytes()

@@ -13,6 +13,7 @@ from msapandas.backends.protocol import Ask
 from msapandas.parsers import parse_identity
 from msapandas.run import Options, run
 from msapandas.run.money.forecast import forecast
+from msapandas.stores import store_at
 from msapandas.values import Parser, Parsers
 
 
@@ -155,7 +156,11 @@ class RunningMethods(Methods):
         return cast(Frame, self._frame)
 
     def cost(
-        self, backend: Ask | Mapping[Any, Ask], *, batch: bool = False
+        self,
+        backend: Ask | Mapping[Any, Ask],
+        *,
+        batch: bool = False,
+        store: str | os.PathLike[str] | None = None,
     ) -> pd.DataFrame:
         """Estimate what the calls that are not yet made will cost. It makes no call.
 
@@ -168,6 +173,8 @@ class RunningMethods(Methods):
             As for `run`.
         batch
             Use the prices of the provider's batch API, where they are known.
+        store
+            Also count, and learn from, this frame's calls that the store holds.
 
         Returns
         -------
@@ -189,6 +196,11 @@ class RunningMethods(Methods):
         >>> backend = msa.backend_openai_compatible(max_tokens=10, prices={"m": (2, 8)})
         >>> design.msa.cost(backend)[["pending", "cost", "cost_upper"]].round(2)
            pending  cost  cost_upper
-        0     3000   0.2        0.52
+        0     3000  0.22        0.52
         """
-        return forecast(self._frame, backend, batch=true_or_false("batch", batch))
+        return forecast(
+            self._frame,
+            backend,
+            batch=true_or_false("batch", batch),
+            store=None if store is None else store_at(store),
+        )

@@ -236,3 +236,11 @@ def test_another_models_unpriced_rows_are_priced_or_named(serve, store):
         backend = msa.backend_openai_compatible(url, max_tokens=5, prices=prices)
         with pytest.raises(error, match=words):
             run(design(), backend, store=store, resume=True, budget=15)
+
+
+def test_the_forecast_learns_from_a_pilot_in_the_store(serve, store):
+    backend = msa.backend_openai_compatible(serve().url, prices=PER_TOKEN)
+    assert design(9).msa.cost(backend, store=store).pending[0] == 9
+    run(design(4), backend, store=store)
+    forecast = design(9).msa.cost(backend, store=store)
+    assert forecast.loc[0, ["pending", "cost", "spent"]].tolist() == [5, 40, 32]

@@ -19,10 +19,11 @@ from msapandas.schema.groups import Ints, group_codes
 from msapandas.schema.meta.facts import read_amounts
 from msapandas.schema.meta.usage import Usage
 from msapandas.schema.tables import joined, where
+from msapandas.stores import Store
 
 # English and code have about 4, Hindi nearly 10, and digits 2.
 BYTES_PER_TOKEN = Range(lower=2, estimate=4, upper=10)
-TOKENS_AROUND_MESSAGES = 8
+WRAPPING_BYTES_PER_TOKEN = 7  # A message's 35 bytes of JSON become about five tokens.
 USUAL_ANSWER = 300  # Tokens. A guess, for a model with no answers and no token limit.
 SHORTEST_CACHED = 1024  # Tokens. Providers cache no shorter prompt.
 TEXTS_DIFFER = 0.05  # In their tokens for a byte, between a pilot and the rest.
@@ -37,8 +38,11 @@ class Sizes(NamedTuple):
     token_limit: float  # Infinite if there is none.
 
 
-def forecast(frame: pd.DataFrame, backend: Any, *, batch: bool) -> pd.DataFrame:
-    plan = Plan(frame, joined([]), joined([]), Options(resume=True))
+def forecast(
+    frame: pd.DataFrame, backend: Any, *, batch: bool, store: Store | None
+) -> pd.DataFrame:
+    stored = store.read() if store else joined([])
+    plan = Plan(frame, stored, joined([]), Options(resume=True))
     return _table(plan, assign_backends(backend, plan), batch)
 
 
@@ -54,8 +58,9 @@ def cost_of_the_rest(frame: pd.DataFrame, backends: Backends, options: Options) 
 
 
 def _table(plan: Plan, backends: Backends, batch: bool) -> pd.DataFrame:
-    amounts = read_amounts(plan.calls, cached=True)
-    billed = read_amounts(plan.calls, billed=True)["cost"]
+    held = plan.results_at(np.arange(len(plan.calls)))
+    amounts = read_amounts(held, cached=True)
+    billed = read_amounts(held, billed=True)["cost"]
     is_pending = np.zeros(len(plan.calls), dtype=bool)
     is_pending[plan.pending] = True
     rows = []
@@ -126,10 +131,10 @@ def _input_tokens(
 ) -> Range:
     """For a pending call, on average."""
     if pilot.empty:
+        wrapping = (sizes.input_bytes - sizes.text_bytes) / WRAPPING_BYTES_PER_TOKEN
         return Range(
             lower=sizes.text_bytes / BYTES_PER_TOKEN.upper,
-            estimate=sizes.text_bytes / BYTES_PER_TOKEN.estimate
-            + TOKENS_AROUND_MESSAGES,
+            estimate=sizes.text_bytes / BYTES_PER_TOKEN.estimate + wrapping,
             upper=sizes.input_bytes / BYTES_PER_TOKEN.lower,
         )
     # The pilot tells the tokens of its own texts. Only for the bytes by which the
