@@ -5,7 +5,14 @@ Importing this package gives every DataFrame the accessor `df.msa`: start with
 """
 
 from msapandas.accessor import Frame, MsaAccessor
-from msapandas.analysis import GaugeResult
+from msapandas.analysis import (
+    CannotAssess,
+    CompareResult,
+    ConfusionResult,
+    DriftResult,
+    EffectsResult,
+    GaugeResult,
+)
 from msapandas.backends import (
     backend_anthropic,
     backend_chatlas,
@@ -21,12 +28,19 @@ from msapandas.parsers import (
     parse_json_field,
     parse_number,
 )
+from msapandas.report import ReportResult
 
 __version__ = "0.1.0"
 __all__ = [
+    "CannotAssess",
+    "CompareResult",
+    "ConfusionResult",
+    "DriftResult",
+    "EffectsResult",
     "Frame",
     "GaugeResult",
     "MsaAccessor",
+    "ReportResult",
     "RunStopped",
     "StoreError",
     "backend_anthropic",

@@ -9,6 +9,7 @@ from msapandas.accessor.designing import DesigningMethods
 from msapandas.accessor.gauging import GaugingMethods
 from msapandas.accessor.parsing import ParsingMethods
 from msapandas.accessor.reading import ReadingMethods
+from msapandas.accessor.reporting import ReportingMethods
 from msapandas.accessor.running import RunningMethods
 
 __all__ = ["Frame", "MsaAccessor"]
@@ -23,5 +24,6 @@ class MsaAccessor(
     GaugingMethods,
     CheckingMethods,
     DecidingMethods,
+    ReportingMethods,
 ):
     """Plan a study with `design`, make its calls with `run`, then read the results."""

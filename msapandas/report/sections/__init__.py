@@ -1,0 +1,34 @@
+"""The questions that a report answers, in their order."""
+
+from collections.abc import Callable
+
+from msapandas.analysis import CannotAssess
+from msapandas.report.content import Chapter, Section
+from msapandas.report.sections import conditions, correctness, items, stability
+from msapandas.report.statistics import Statistics
+
+QUESTIONS: dict[str, Callable[[Statistics], Section]] = {
+    "Are the answers right?": correctness.accuracy,
+    "Which set-up is best?": correctness.comparison,
+    "Which labels go wrong?": correctness.labels,
+    "What is the true share or mean?": correctness.estimate,
+    "Do the answers agree?": stability.agreement,
+    "How much is noise?": stability.noise,
+    "Does a vote pay?": stability.votes,
+    "Has the model changed?": conditions.drift,
+    "Which details matter?": conditions.effects,
+    "Does it favour a position?": conditions.position,
+    "Which items are least stable?": items.least_stable,
+}
+
+
+def chapter(statistics: Statistics) -> Chapter:
+    sections, unassessed = {}, {}
+    for question, answer in QUESTIONS.items():
+        try:
+            statistics.need_answers()
+            sections[question] = answer(statistics)
+        except CannotAssess as reason:
+            unassessed[question] = str(reason)
+    review = statistics.review
+    return Chapter(statistics.subject.field, sections, unassessed, review)
