@@ -26,7 +26,8 @@ CASES = [
     ("two labels, 5%", 40, 3),
 ]
 PLANNED_KINDS = ["numbers", "two labels, 50%", "five unordered labels"]
-# Not 3 prompts or 2 models, which would mean those of the pilot.
+PILOTS = [(40, 3, 2), (200, 3, 2), (40, 6, 6)]  # Items, prompts, models.
+# Not as many prompts or models as a pilot has, which would mean its own.
 OTHER_SETUPS = {"prompts": [1, 2, 4, 8], "models": [1, 3, 5, 8], "reps": [1, 2]}
 NO_FIGURE = (np.nan, np.nan, np.nan)
 
@@ -98,18 +99,20 @@ def seen(random, kind, prompts, models, reps):
     return 100 * np.sqrt(noise / np.vstack([first, second]).var(axis=0).sum())
 
 
-def beyond_the_pilot(name, items, studies):
-    """Each pilot draws 3 prompts and 2 models of its own, and plans for 5 models."""
+def beyond_the_pilot(name, items, prompts, models, studies):
+    """Each pilot draws prompts and models of its own, and plans for 3 more models."""
     random, kind = np.random.default_rng(1), KINDS[name]
     one_call = seen(random, kind, 1, 1, 1)
-    five_models = seen(random, kind, 1, 5, 1)
+    more_models = seen(random, kind, 1, models + 3, 1)
     target = round(seen(random, kind, 2, 2, 1))
     rows, advised = [], {}
     for study in range(studies):
-        runs = World(random, kind, 3, 2, 2).study(items, MISSING * (study % 2))
+        runs = World(random, kind, prompts, models, 2).study(
+            items, MISSING * (study % 2)
+        )
         gauge = runs.msa.gauge_rr(**kind.options)
         general = runs.msa.gauge_rr(**kind.options, generalize=True)
-        figure = planned(gauge, models=5)
+        figure = planned(gauge, models=models + 3)
 
         plan = gauge.plan(**OTHER_SETUPS, target=target).query("cheapest")
         setup = tuple(plan[["prompts", "models", "reps"]].to_numpy().ravel())
@@ -118,9 +121,9 @@ def beyond_the_pilot(name, items, studies):
         rows.append(
             {
                 "generalize": 100 * covers((None, *general.interval), one_call),
-                "5 models": 100 * covers(figure, five_models),
+                "plan": 100 * covers(figure, more_models),
                 "planned": figure[0],
-                "seen": five_models,
+                "seen": more_models,
                 "advised": 100 * bool(setup),
                 "missed": 100 * (advised.get(setup, 0) > target),
             }
@@ -138,9 +141,9 @@ def main(studies=600):
         f"Coverage (%) by answers, items and blocks; {studies:,} studies a row",
         {case: coverage(*case, studies) for case in CASES},
     )
-    pilots = [(kind, items) for kind in PLANNED_KINDS for items in (40, 200)]
+    pilots = [(kind, *pilot) for kind in PLANNED_KINDS for pilot in PILOTS]
     show(
-        f"Beyond the prompts and models of a pilot (%); {studies // 2:,} pilots a row",
+        f"Plans (%) by a pilot's items, prompts, models; {studies // 2:,} a row",
         {pilot: beyond_the_pilot(*pilot, studies // 2) for pilot in pilots},
     )
 
