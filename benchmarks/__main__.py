@@ -17,6 +17,8 @@ NAMES = [
     "parsers",
     "analysis",
     "intervals",
+    "decisions",
+    "report",
 ]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

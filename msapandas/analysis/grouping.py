@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
+from msapandas.analysis.result import ResultsByGroup
 from msapandas.analysis.sameness import meaning, read_spellings
 from msapandas.arguments import show, suggest
 from msapandas.schema.columns import KEY
@@ -75,7 +76,7 @@ def results_by(
             f"by={show(by)} gives {groups.ngroups:,} groups, and the limit is "
             f"{MOST_GROUPS:,}. Group by fewer or coarser columns."
         )
-    results = {}
+    results = ResultsByGroup()
     for values, rows in groups:
         key = tuple(None if is_missing(value) else value for value in values)
         with _naming_the_group(names, key):

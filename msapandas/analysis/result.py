@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from msapandas.analysis.intervals import Figure
@@ -13,6 +14,8 @@ WIDTH = 88
 MOST_ROWS = 30
 MOST_COLUMNS = 20
 MOST_NAMED = 4
+# These classes keep MathJax from reading an id with dollar signs as a formula.
+NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 
 
 class Result:
@@ -62,8 +65,7 @@ class Result:
                 )
             )
         parts += [f"<p>{html.escape(line)}</p>" for line in self._below()]
-        # The classes keep MathJax from reading an id with dollar signs as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+        return f'<div class="{NO_FORMULAS}">{"".join(parts)}</div>'
 
     def _above(self) -> list[str]:
         """The paragraphs above the table."""
@@ -99,8 +101,28 @@ class TableResult(Result):
         return getattr(self.table, name)
 
 
+class ResultsByGroup(dict[Any, Any]):
+    """The dict that `by=` gives. It prints each group's result under its name."""
+
+    @property
+    def passed(self) -> bool:
+        """For `drift`: whether every group passed."""
+        return bool(self) and all(result.passed for result in self.values())
+
+    def __repr__(self) -> str:
+        return "\n\n".join(f"== {key} ==\n{result!r}" for key, result in self.items())
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f'<h4 class="{NO_FORMULAS}">{html.escape(str(key))}</h4>{result._repr_html_()}'
+            for key, result in self.items()
+        )
+
+
 def rounded(number: float) -> str:
     """Three significant digits, without an exponent at everyday sizes."""
+    if 1e-7 <= abs(number) < 1e-4:  # As the cost of one call is.
+        return np.format_float_positional(number, 3, fractional=False, trim="-")
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number + 0:.3g}"
 
 

@@ -112,3 +112,18 @@ def test_real_drift():
     assert result.table["drifted"].all() and not result.passed
     assert result.table["shift"].tolist() == approx([0.55, -0.62], abs=0.01)
     assert "only a net shift can be seen" in words(result)
+
+
+def test_groups_print_by_name_and_pass_only_together():
+    rows = [
+        (field, item, block, "yes" if (field, block) == ("b", 2) or item % 2 else "no")
+        for field in "ab"
+        for item in range(40)
+        for block in (1, 2)
+    ]
+    runs = pd.DataFrame(rows, columns=["field", "item_id", "block", "value"])
+    drifts = runs.assign(prompt_id="p", model_id="m").msa.drift(by="field")
+    assert drifts["a"].passed and not drifts.passed
+    assert (
+        "== b ==\nThere is drift" in repr(drifts) and ">b</h4>" in drifts._repr_html_()
+    )

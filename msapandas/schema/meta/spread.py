@@ -89,7 +89,7 @@ def _decode(text: Any) -> Any:
             name: _decode_field(name, raw)
             for name, raw in _RAW_FIELDS.decode(text).items()
         }
-    except (TypeError, ValueError, RecursionError):
+    except (msgspec.DecodeError, TypeError, ValueError, RecursionError):
         pass
     try:  # The standard decoder is slower, but takes NaN and lone surrogates.
         return json.loads(text)
