@@ -27,6 +27,13 @@ class Column(NamedTuple):
     kind: Kind = "text"
 
 
+class Excerpt(NamedTuple):
+    """What the page shows of a long table."""
+
+    rows: pd.DataFrame
+    description: str
+
+
 @dataclass(frozen=True)
 class Table:
     """The workbook gets `frame` as it is, and the page its `columns`, rounded."""
@@ -35,6 +42,7 @@ class Table:
     frame: pd.DataFrame
     columns: list[Column]
     guide: str  # How to read it.
+    excerpt: Excerpt | None = None
 
 
 class Plot(NamedTuple):
@@ -46,6 +54,7 @@ class Plot(NamedTuple):
 class Highlight(NamedTuple):
     """A figure for the first screen, already rounded."""
 
+    topic: Literal["score", "agreement", "noise"]
     name: str
     value: str
     interval: str
@@ -91,6 +100,7 @@ class Chapter:
         return [highlight for highlight in found if highlight]
 
 
+SHORT_TABLE = 12  # Rows. The page has an excerpt of some longer ones.
 # The columns that say what a row is about.
 ID_COLUMNS = [
     Column("model_id", "Model"),

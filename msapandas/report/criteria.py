@@ -6,13 +6,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import pandas as pd
 
 from msapandas.analysis import CannotAssess, GaugeResult
+from msapandas.analysis.votes.table import ALL
 from msapandas.arguments import is_number, show, suggest
 from msapandas.report.content import Kind
 from msapandas.report.statistics import SETUP, Statistics
 
 Require: TypeAlias = Mapping[str, float | Mapping[str, float]] | None
 
-ALL = "(all)"
 ABOUT = ["field", *SETUP, "block", "label"]
 FIGURES = ["value", "lower", "upper"]
 UNKNOWN = "It can't be assessed."

@@ -16,6 +16,8 @@ from msapandas.report.safe_text import cut, without_keys
 from msapandas.report.unassessed import unassessed_table
 
 MOST_BYTES = 4_900_000
+# Where an id such as "judge[ask=bare,persona=none]" may wrap.
+AFTER_A_LEVEL = re.compile(r"(?<=,)(?=\w{1,40}=)")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
@@ -33,7 +35,7 @@ class Room(NamedTuple):
 
 # The first that gives a small enough page is used.
 ROOMS = [
-    Room(30, 8, 12, plotted_fields=6, cell=200, passage=1_500, prompt=8_000),
+    Room(40, 10, 60, plotted_fields=6, cell=200, passage=1_500, prompt=8_000),
     Room(10, 2, 6, plotted_fields=2, cell=100, passage=600, prompt=3_000),
     Room(2, 0, 3, plotted_fields=0, cell=60, passage=300, prompt=1_000),
 ]
@@ -44,7 +46,7 @@ class Grid(NamedTuple):
 
     columns: list[Column]
     rows: list[list[Cell]]
-    left_out: int
+    left_out: str
 
 
 def write_page(document: Document, path: Path) -> None:
@@ -79,6 +81,7 @@ def _template() -> Any:
         lstrip_blocks=True,
     )
     environment.filters["text"] = _text
+    environment.filters["pieces"] = AFTER_A_LEVEL.split
     return environment.get_template("page.html")
 
 
@@ -90,14 +93,20 @@ def _text(value: object, most: int) -> str:
 
 def _grid(table: Table, room: Room) -> Grid:
     """Its first rows, without the columns that the study has nothing for."""
-    frame = table.frame
+    frame = table.frame if table.excerpt is None else table.excerpt.rows
     columns = [
         column
         for column in table.columns
         if column.name in frame and frame[column.name].notna().any()
     ]
     rows = cells(frame.head(room.rows), columns)
-    return Grid(columns, rows, len(frame) - len(rows))
+    if len(rows) == len(table.frame):
+        return Grid(columns, rows, "")
+    which = f"These are the first {len(rows)}."
+    if table.excerpt:
+        which = table.excerpt.description
+    rest = f"The .xlsx report has all {len(table.frame):,} rows."
+    return Grid(columns, rows, f"{which} {rest}")
 
 
 def _checks(checks: pd.DataFrame) -> Table:

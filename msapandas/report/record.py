@@ -1,39 +1,26 @@
 """What was done: the design, the prompts, the settings, the dates and the bill."""
 
-import json
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from msapandas.analysis.result import counted, listed
 from msapandas.analysis.study import read_factor
-from msapandas.report.content import ID_COLUMNS, Column, Table
+from msapandas.report.content import ID_COLUMNS, SHORT_TABLE, Column, Excerpt, Table
+from msapandas.report.prompts import FilledPrompt, filled_prompts
 from msapandas.report.rounding import shown
 from msapandas.report.settings import settings_of_models
 from msapandas.report.subjects import Data
-from msapandas.schema.columns import EARLIER_TURNS
 from msapandas.schema.groups import group_codes
 from msapandas.schema.ids import as_id
 from msapandas.schema.meta.facts import read_amounts, read_facts
-from msapandas.schema.text import is_missing
 
 MOST_LISTED = 12
 NO_PROMPTS = (
     "This frame has no column 'prompt'. A store keeps only a hash of each, so resume "
     "the design to have them."
 )
-
-
-class Message(NamedTuple):
-    role: str
-    content: str
-
-
-class FilledPrompt(NamedTuple):
-    prompt_id: str
-    item_id: str
-    messages: list[Message]
 
 
 @dataclass(frozen=True)
@@ -70,7 +57,7 @@ def read_record(data: Data) -> Record:
         "Dates": dates and f"{dates} (UTC)",
         "Cost": _cost(calls, summary),
     }
-    prompts = _filled_prompts(calls)
+    prompts = filled_prompts(calls, data.factors)
     unknown = {
         "The prompts' text": "" if prompts else NO_PROMPTS,
         "Dates": "" if dates else "No call has a timestamp.",
@@ -142,35 +129,6 @@ def _cost(calls: pd.DataFrame, summary: pd.DataFrame) -> str:
     return total
 
 
-def _filled_prompts(calls: pd.DataFrame) -> list[FilledPrompt]:
-    """One for each prompt_id, with the same item where that can be."""
-    if "prompt" not in calls:
-        return []
-    order = pd.DataFrame(
-        {name: read_factor(calls, name).codes for name in ("item_id", "prompt_id")}
-    )
-    order = order[calls["prompt"].notna()].sort_values(["prompt_id", "item_id"])
-    rows = calls.loc[order.drop_duplicates("prompt_id").index]
-    # The page shows only the first few, among which each plain prompt must be.
-    turn = rows.groupby("base_prompt").cumcount().sort_values(kind="stable")
-    return [
-        FilledPrompt(as_id(row["prompt_id"]), as_id(row["item_id"]), _messages(row))
-        for row in rows.loc[turn.index].to_dict("records")
-    ]
-
-
-def _messages(row: Any) -> list[Message]:
-    system, turns = row.get("system"), row.get(EARLIER_TURNS)
-    messages = []
-    if not is_missing(system) and system:
-        messages.append(Message("system", str(system)))
-    if not is_missing(turns) and turns:
-        messages += [
-            Message(turn["role"], turn["content"]) for turn in json.loads(turns)
-        ]
-    return [*messages, Message("user", str(row["prompt"]))]
-
-
 def _models(calls: pd.DataFrame, summary: pd.DataFrame) -> Table:
     seen = summary.dropna(subset="snapshots")
     snapshots = seen.groupby("model_id", observed=True)["snapshots"].agg(
@@ -217,7 +175,12 @@ def _calls(summary: pd.DataFrame) -> Table:
         guide += " “No value” counts the answers that the parser could not read."
     if summary["cost"].notna().any():
         guide += " The cost is in US dollars, and counts every billed attempt."
-    return Table("Calls", summary, columns, guide)
+    excerpt = None
+    if len(summary) > SHORT_TABLE:
+        counts = [column.name for column in columns if column.kind != "text"]
+        sums = summary.groupby("model_id", observed=True)[counts].sum(min_count=1)
+        excerpt = Excerpt(sums.reset_index(), "These are sums for each model.")
+    return Table("Calls", summary, columns, guide, excerpt)
 
 
 def _simulated(calls: pd.DataFrame, summary: pd.DataFrame) -> str:

@@ -33,7 +33,7 @@ def review_order(
     table["item_id"] = [as_id(item) for item in study.item.ids]
     table = table.join(_tallies(study))
     table["different_answers"] = table["different_answers"].fillna(0).astype("int64")
-    if (texts := item_texts(study.frame, study.item.codes)) is not None:
+    if (texts := item_texts(study)) is not None:
         table.insert(1, "text", texts)
     miss = np.zeros(len(table))
     if reference is not None:

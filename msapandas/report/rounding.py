@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from msapandas.analysis.result import rounded
-from msapandas.report.content import Column, Highlight, Kind
+from msapandas.report.content import Column, Kind
 from msapandas.run.money.budget import dollars
 from msapandas.schema.ids import as_id
 from msapandas.schema.text import is_missing
@@ -81,5 +81,7 @@ def shown(value: Any, kind: Kind) -> str:
     return FORMATS[kind].format(value)
 
 
-def highlight(name: str, found: Cell, remark: str) -> Highlight:
-    return Highlight(name, found.value, found.interval, remark)
+def name_of(row: Any) -> str:
+    """The set-up that a table's `row` is about."""
+    block = f" in block {row['block']}" if "block" in row else ""
+    return f"{row['model_id']} / {row['prompt_id']}{block}"

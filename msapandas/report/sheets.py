@@ -22,17 +22,21 @@ TALLEST_ROW = 409
 IDS = {"item_id", "prompt_id", "model_id", "base_prompt", "base_model"}
 LOOKS_LIKE_FORMULA = ("=", "+", "-", "@")
 CHUNK = 5_000  # Rows that are held as Python objects at a time.
-WIDEST_COLUMN = 60
+SAMPLE = 200  # Rows that decide how a column looks.
+PASSAGES = {"text", "content"}  # Columns that are there to be read, and so wrap.
+WIDEST_COLUMN = 70
 LABEL_WIDTH, TEXT_WIDTH, LINE_HEIGHT = 34, 110, 15
 FORMATS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "bg_color": "#E8EDF3", "text_wrap": True},
     "label": {"font_color": "#4A5565", "text_wrap": True, "valign": "top"},
     "passage": {"text_wrap": True, "valign": "top"},
-    "header": {"bold": True, "bg_color": "#E8EDF3", "bottom": 1},
+    "header": {"bold": True, "bg_color": "#E8EDF3", "bottom": 1, "align": "center"},
+    "flag": {"valign": "top", "align": "center"},
+    "plain": {"valign": "top"},
     # Without this, Excel would take the text for a formula once someone edits it.
-    "quoted": {"quote_prefix": True},
-    "decimals": {"num_format": "#,##0.000"},
+    "quoted": {"quote_prefix": True, "valign": "top"},
+    "decimals": {"num_format": "#,##0.000", "valign": "top"},
 }
 
 
@@ -93,9 +97,11 @@ class Sheets:
         sheet.repeat_rows(0)
         sheet.fit_to_pages(1, 0)
         for place, heading in enumerate(_safe([str(name) for name in frame.columns])):
-            sample = _cells(frame.iloc[:200, place])
-            style = self._formats["decimals"] if _is_rounded(heading, sample) else None
-            sheet.set_column(place, place, _width(heading, sample), style)
+            sample = _cells(frame.iloc[:SAMPLE, place])
+            style = _style(heading, sample, is_data=name.startswith("Answers"))
+            sheet.set_column(
+                place, place, _width(heading, sample), self._formats[style]
+            )
             sheet.write_string(0, place, heading, self._formats["header"])
         for start in range(0, len(frame), CHUNK):
             columns = [_cells(c) for _, c in frame.iloc[start : start + CHUNK].items()]
@@ -110,7 +116,7 @@ class Sheets:
                 style = self._formats["quoted"] if is_risky else None
                 sheet.write_string(row, place, cell, style)
             elif isinstance(cell, bool):
-                sheet.write_boolean(row, place, cell)
+                sheet.write_boolean(row, place, cell, self._formats["flag"])
             elif cell is not None:
                 sheet.write_number(row, place, cell)
 
@@ -141,11 +147,15 @@ def _safe(texts: list[str]) -> list[str]:
     return [cut(text, MOST_CHARACTERS) for text in all_without_keys(texts)]
 
 
-def _is_rounded(heading: str, sample: list[Any]) -> bool:
+def _style(heading: str, sample: list[Any], is_data: bool) -> str:
     """Figures are shown to three decimals, unless that would hide them."""
+    if heading in PASSAGES:
+        return "passage"
     sizes = [abs(cell) for cell in sample if isinstance(cell, float)]
-    is_given = heading.startswith(("value", "reference")) or "cost" in heading
-    return bool(sizes) and not is_given and not 0 < max(sizes) < 0.01
+    is_exact = is_data or heading in ("reference", "cost")
+    if sizes and not is_exact and not 0 < max(sizes) < 0.01:
+        return "decimals"
+    return "plain"
 
 
 def _width(heading: str, sample: list[Any]) -> int:

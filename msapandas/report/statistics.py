@@ -137,6 +137,11 @@ class Statistics:
         )
         return table
 
+    def of_leader(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of `table` for the set-up, and block, with the highest accuracy."""
+        ids = self.accuracy.nlargest(1, "accuracy").filter([*SETUP, "block"])
+        return table.merge(ids)
+
     @cached_property
     def per_label(self) -> pd.DataFrame:
         reference = self.reference

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from msapandas.analysis.result import listed
+from msapandas.analysis.votes.table import ALL
 from msapandas.report.content import Chapter
-from msapandas.report.criteria import ALL, CRITERIA
+from msapandas.report.criteria import CRITERIA
 from msapandas.report.rounding import Cell, figure
 from msapandas.schema.text import is_missing
 

@@ -38,12 +38,12 @@ def _tables(document: Document) -> list[Table]:
         Table(
             "Checks", document.verdict.checks, [], "Each criterion, for each set-up."
         ),
+        Table("Items", items.sort_values("check", kind="stable"), [], ITEMS_GUIDE),
+        Table("Answers", answers, [], ANSWERS_GUIDE),
         record.calls,
         record.models,
         Table("Prompts", prompts, [], "Each prompt, as it was sent for one item."),
         *_analyses(chapters),
-        Table("Items", items.sort_values("check", kind="stable"), [], ITEMS_GUIDE),
-        Table("Answers", answers, [], ANSWERS_GUIDE),
     ]
 
 

@@ -1,5 +1,6 @@
 """The questions that a report answers, in their order."""
 
+import re
 from collections.abc import Callable
 
 from msapandas.analysis import CannotAssess
@@ -20,6 +21,8 @@ QUESTIONS: dict[str, Callable[[Statistics], Section]] = {
     "Does it favour a position?": conditions.position,
     "Which items are least stable?": items.least_stable,
 }
+# The statistics' notes may end in a hint for someone at the keyboard.
+HINT = re.compile(r"(;|\. Pass) (by=|\.msa\.).*")
 
 
 def chapter(statistics: Statistics) -> Chapter:
@@ -30,5 +33,6 @@ def chapter(statistics: Statistics) -> Chapter:
             sections[question] = answer(statistics)
         except CannotAssess as reason:
             unassessed[question] = str(reason)
-    review = statistics.review
-    return Chapter(statistics.subject.field, sections, unassessed, review)
+    for section in sections.values():
+        section.notes = [HINT.sub(".", note) for note in section.notes]
+    return Chapter(statistics.subject.field, sections, unassessed, statistics.review)

@@ -8,9 +8,19 @@ import pandas as pd
 from msapandas.analysis import CannotAssess
 from msapandas.analysis.result import counted
 from msapandas.design.factors import ROTATION
-from msapandas.report.content import ID_COLUMNS, Column, Kind, Plot, Section, Table
+from msapandas.report.content import (
+    ID_COLUMNS,
+    SHORT_TABLE,
+    Column,
+    Excerpt,
+    Highlight,
+    Kind,
+    Plot,
+    Section,
+    Table,
+)
 from msapandas.report.factors import without_rotation
-from msapandas.report.rounding import cell, highlight
+from msapandas.report.rounding import cell, name_of
 from msapandas.report.statistics import MOST_SETUPS, SETUP, Statistics
 
 ITEMS = Column("items", "Items", "count")
@@ -22,7 +32,8 @@ NO_PAIRS = "No answer has a reference to be compared with."
 
 def accuracy(statistics: Statistics) -> Section:
     statistics.need_references()
-    statistics.need_few_setups()
+    if len(statistics.setups) > MOST_SETUPS:
+        return _average_accuracy(statistics)
     numeric = statistics.scores_by_error
     first, second = (_errors, _accuracy) if numeric else (_accuracy, _errors)
     tables = [first(statistics)]
@@ -43,17 +54,20 @@ def accuracy(statistics: Statistics) -> Section:
     section.score_in_words = f"The {words} is {best.value}."
     remark = f"on {counted(rows[0]['items'], 'item')}"
     if len(rows) > 1:
+        remark = name_of(rows[0])
         section.conclusion = (
-            f"The {words} runs from {worst} for {_name(rows[-1])} to {best} for "
-            f"{_name(rows[0])}."
+            f"The {words} is {best} for {remark}, and the rest match it."
         )
-        if worst.value != best.value:
-            section.score_in_words = (
-                f"The {words} runs from {worst.value} to {best.value}."
-            )
-        remark = f"at best: {_name(rows[0])}"
+    if worst.value != best.value:
+        section.conclusion = (
+            f"The {words} is {best} at best, for {name_of(rows[0])}, and {worst} at "
+            f"worst, for {name_of(rows[-1])}."
+        )
+        ends = [best.value, worst.value] if numeric else [worst.value, best.value]
+        section.score_in_words = f"The {words} runs from {ends[0]} to {ends[1]}."
     section.accuracies = [] if numeric else scored[name].tolist()
-    section.highlight = highlight(words.capitalize(), best, remark)
+    heading = words if len(rows) == 1 else f"{'Lowest' if numeric else 'Best'} {words}"
+    section.highlight = Highlight("score", heading.capitalize(), *best, remark)
     section.method = (
         "The mean absolute error and the bias are over the answers with a value."
         if numeric
@@ -63,9 +77,34 @@ def accuracy(statistics: Statistics) -> Section:
     return section
 
 
-def _name(row: Any) -> str:
-    block = f" in block {row['block']}" if "block" in row else ""
-    return f"{row['model_id']} / {row['prompt_id']}{block}"
+def _average_accuracy(statistics: Statistics) -> Section:
+    """In a screened design, each set-up has too few items for a figure of its own."""
+    result = statistics.msa.compare(
+        "base_model", reference=statistics.reference, **statistics.options
+    )
+    if result.table.empty:
+        raise CannotAssess(result.conclusion)
+    score = _score(result)
+    leader = result.table.to_dict("records")[0]
+    best = cell(leader, "score", score.kind)
+    guide = (
+        f"The {len(statistics.setups):,} set-ups are too many to list, so each model's "
+        "score is an average over its prompts and settings."
+    )
+    table = result.table.drop(columns="best")
+    return Section(
+        f"The {result.measure} of {leader['base_model']} is {best}, on average over "
+        "its set-ups" + (". It comes first." if len(table) > 1 else "."),
+        [Table("Average score", table, [*ID_COLUMNS, score, ITEMS], guide)],
+        highlight=Highlight(
+            "score", score.heading, *best, f"{leader['base_model']}, on average"
+        ),
+    )
+
+
+def _score(result: Any) -> Column:
+    kind: Kind = "share" if result.scale == "nominal" else "amount"
+    return Column("score", result.measure.capitalize(), kind)
 
 
 def _accuracy(statistics: Statistics) -> Table:
@@ -89,7 +128,8 @@ def _accuracy(statistics: Statistics) -> Table:
     if "weighted_kappa" in table and len(statistics.scale.labels) > 2:
         columns.append(Column("weighted_kappa", "Weighted kappa", "ratio"))
         guide += " Weighted kappa counts a near miss for less."
-    return Table("Accuracy", table, [*columns, ITEMS], guide)
+    best_first = table.sort_values("accuracy", ascending=False, kind="stable")
+    return Table("Accuracy", table, [*columns, ITEMS], guide, _if_long(best_first))
 
 
 def _errors(statistics: Statistics) -> Table:
@@ -107,7 +147,19 @@ def _errors(statistics: Statistics) -> Table:
         "means that answers are too high. Spearman is 1 if they put the items in the "
         "right order. Answers with no value are left out."
     )
-    return Table("Error and bias", statistics.errors, columns, guide)
+    best_first = statistics.errors.sort_values("mae", kind="stable")
+    return Table(
+        "Error and bias", statistics.errors, columns, guide, _if_long(best_first)
+    )
+
+
+def _if_long(best_first: pd.DataFrame) -> Excerpt | None:
+    if len(best_first) <= 2 * SHORT_TABLE:
+        return None
+    best_first = best_first[best_first["items"] > 0]
+    half = SHORT_TABLE // 2
+    ends = pd.concat([best_first.head(half), best_first.iloc[half:].tail(half)])
+    return Excerpt(ends, "These are the best and the worst.")
 
 
 def comparison(statistics: Statistics) -> Section:
@@ -121,7 +173,7 @@ def comparison(statistics: Statistics) -> Section:
     ranking = result.table.rename(columns={"any_rotation": "prompt_id"})
     scores = [
         *ID_COLUMNS,
-        Column("score", result.measure.capitalize(), "share" if is_share else "amount"),
+        _score(result),
         Column("best", "Among the best", "flag"),
         Column("cost", "Cost of a call", "cost"),
         ITEMS,
@@ -146,9 +198,11 @@ def comparison(statistics: Statistics) -> Section:
             "Pairs",
             result.pairs,
             pairs,
-            "Each difference is taken on the items that both set-ups answered. An "
-            "adjusted p of 0.05 or less shows that it is more than chance, allowing "
-            "for the number of pairs.",
+            "Each difference is taken on the items that both set-ups answered. Its "
+            "interval is for that pair alone. An adjusted p of 0.05 or less shows a "
+            "difference even when all the pairs are allowed for. That is a stricter "
+            "test than the one for being among the best.",
+            Excerpt(result.pairs.head(len(ranking) - 1), "These are the leader's."),
         ),
     ]
     return Section(
@@ -178,8 +232,10 @@ def _rivals(statistics: Statistics) -> tuple[Any, list[str], list[str]]:
                 f"The {len(statistics.setups):,} set-ups are too many to compare, so "
                 "each score is an average over several."
             ]
-    if setup != SETUP or len(statistics.setups) > 1:
+    if len(rows[setup].drop_duplicates()) > 1:
         return rows, setup, notes
+    if len(statistics.setups) > 1:
+        raise CannotAssess("The study varies only factors of one model and prompt.")
     raise CannotAssess("The study has only one set-up.")
 
 
@@ -192,7 +248,7 @@ def labels(statistics: Statistics) -> Section:
 
     section = Section(result.conclusion, [_confusion(result.table)], notes=result.notes)
     if len(statistics.study.setups(by_block=True).ids) > 1:
-        section.conclusion = f"With all answers taken together: {result.conclusion}"
+        section.conclusion = f"This pools all the answers. {result.conclusion}"
     if len(result.table) <= MOST_PLOTTED_LABELS:
         height = min(2.4 + 0.3 * len(result.table), 7.5)
         section.plot = Plot(result.plot, height, "References against answers")
@@ -230,7 +286,13 @@ def _per_label(statistics: Statistics) -> Table:
         "Precision is the share of the answers with a label that are right, and recall "
         "the share of its references that were found. F1 is high only if both are."
     )
-    return Table("Labels", statistics.per_label, columns, guide)
+    table = statistics.per_label
+    excerpt = None
+    if len(table) > SHORT_TABLE:
+        excerpt = Excerpt(
+            statistics.of_leader(table), "This set-up is the most accurate."
+        )
+    return Table("Labels", table, columns, guide, excerpt)
 
 
 def estimate(statistics: Statistics) -> Section:

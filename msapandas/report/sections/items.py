@@ -10,12 +10,13 @@ from msapandas.analysis import CannotAssess
 from msapandas.analysis.result import counted, listed
 from msapandas.analysis.scale import NO_VALUE
 from msapandas.report.content import Column, Example, Plot, Section, Table
-from msapandas.report.rounding import shown
+from msapandas.report.rounding import name_of, shown
 from msapandas.report.sections.stability import NO_TWO_ANSWERS
-from msapandas.report.statistics import MOST_SETUPS, Statistics
+from msapandas.report.statistics import MOST_SETUPS, SETUP, Statistics
 from msapandas.schema.text import is_missing
 
-MOST_EXAMPLES = 8
+MOST_EXAMPLES = 10
+MOST_NAMED = 2
 MOST_PLOTTED = 25
 MOST_VALUES = 6  # Listed for one item.
 
@@ -36,6 +37,13 @@ def least_stable(statistics: Statistics) -> Section:
         draw = partial(_draw, statistics)
         height = 2.8 + 0.15 * min(len(review), MOST_PLOTTED)
         section.plot = Plot(draw, height, "Every answer to the least stable items")
+    scale = statistics.scale
+    has_ranks = scale.has_order and len(scale.labels) > 2 and not statistics.is_measured
+    if section.plot and has_ranks:
+        section.notes.append(
+            "The plot ranks items by how far apart their answers are, and the list by "
+            "how split the vote is."
+        )
     first = unstable.head(MOST_EXAMPLES)
     for code, item in zip(first.index, first.to_dict("records"), strict=True):
         answers = _answers(
@@ -58,7 +66,9 @@ def _facts(item: Any) -> list[str]:
     else:
         facts = [f"{item['share']:.0%} of the vote for {item['consensus']}"]
     if not is_missing(item.get("reference")):
-        facts.append(f"reference: {shown(item['reference'], 'text')}")
+        known = item["reference"]
+        text = f"{known:.8g}" if isinstance(known, float) else shown(known, "text")
+        facts.append(f"reference: {text}")
     return facts
 
 
@@ -68,7 +78,9 @@ def _answers(statistics: Statistics, places: Any) -> Table:
     places = places[study.answered[places]]
     rows = statistics.rows.iloc[places].groupby(study.scale.codes[places])
     table = pd.DataFrame([_value(statistics, code, group) for code, group in rows])
-    if not statistics.is_measured:
+    if statistics.is_measured:
+        table = table[table["value"] != NO_VALUE]
+    else:
         table = table.sort_values("times", ascending=False, kind="stable")
     guide = ""
     if len(table) > MOST_VALUES:
@@ -88,12 +100,16 @@ def _answers(statistics: Statistics, places: Any) -> Table:
 
 def _value(statistics: Statistics, code: Any, rows: pd.DataFrame) -> dict[str, Any]:
     value = shown(statistics.scale.labels[code], "text") if code >= 0 else NO_VALUE
-    setups = rows[["model_id", "prompt_id"]].astype(str).agg(" / ".join, axis="columns")
+    blocks = ["block"] if len(statistics.study.block.ids) > 1 else []
+    givers = rows[[*SETUP, *blocks]].drop_duplicates().to_dict("records")
+    setups = sorted(map(name_of, givers))
     replies = rows.get("response", pd.Series()).dropna().astype(str)
     return {
         "value": value,
         "times": len(rows),
-        "setups": listed(sorted(set(setups))),
+        "setups": listed(setups)
+        if len(setups) <= MOST_NAMED
+        else f"{len(setups):,} set-ups",
         # A reply that is just the value would add nothing.
         "response": min(replies[replies != value], default=None),
     }

@@ -5,8 +5,18 @@ import pandas as pd
 from msapandas.analysis import CannotAssess, GaugeResult
 from msapandas.analysis.gauge.wording import MEANINGS, SCALES
 from msapandas.analysis.result import listed
-from msapandas.report.content import ID_COLUMNS, Column, Plot, Section, Table
-from msapandas.report.rounding import cell, figure, highlight
+from msapandas.analysis.votes.table import ALL
+from msapandas.report.content import (
+    ID_COLUMNS,
+    SHORT_TABLE,
+    Column,
+    Excerpt,
+    Highlight,
+    Plot,
+    Section,
+    Table,
+)
+from msapandas.report.rounding import cell, figure, name_of
 from msapandas.report.statistics import MOST_SETUPS, Statistics
 
 SCOPES = {
@@ -51,24 +61,31 @@ def agreement(statistics: Statistics) -> Section:
         Table("Agreement", table, [Column("between", "Between"), *figures], guide)
     ]
     if statistics.has_repeats and 1 < len(statistics.setups) <= MOST_SETUPS:
-        tables.append(
-            Table(
-                "Agreement by set-up",
-                statistics.agreement_of_setups,
-                [*ID_COLUMNS, *figures],
-                "How well each set-up agrees with itself when it is asked again.",
-            )
-        )
+        tables.append(_of_setups(statistics.agreement_of_setups, figures))
+    remark = "0.8 is the usual bar"
+    if any(column.name == "alpha_ordinal" for column in figures):
+        ordinal = cell(overall, "alpha_ordinal", "ratio").value
+        remark = f"{ordinal} if near misses count for less"
     notes = []
     if statistics.is_open and not statistics.is_measured:
+        remark = "open-ended: only the same text agrees"
         notes.append("Open-ended answers agree only if their text is the same.")
     return Section(
         conclusion,
         tables,
         notes=notes,
-        highlight=highlight("Agreement (alpha)", alpha, "0.8 is the usual bar"),
+        highlight=Highlight("agreement", "Agreement (alpha)", *alpha, remark),
         method=f"Agreement is Krippendorff's alpha ({overall['scale']}).",
     )
+
+
+def _of_setups(table: pd.DataFrame, figures: list[Column]) -> Table:
+    guide = "How well each set-up agrees with itself when it is asked again."
+    excerpt = None
+    if len(table) > SHORT_TABLE:
+        lowest = table.sort_values("alpha", kind="stable").head(SHORT_TABLE // 2)
+        excerpt = Excerpt(lowest, "These agree least.")
+    return Table("Agreement by set-up", table, [*ID_COLUMNS, *figures], guide, excerpt)
 
 
 def noise(statistics: Statistics) -> Section:
@@ -104,7 +121,9 @@ def noise(statistics: Statistics) -> Section:
         tables,
         Plot(gauge.plot, 1.3 + 0.4 * len(components), "The sources of the variance"),
         gauge.notes,
-        highlight=highlight("Noise", percent, verdict),
+        highlight=Highlight(
+            "noise", "Noise", *percent, f"{verdict} (the limit is {low:g}%)"
+        ),
         gist=f"The noise is {verdict}.",
         method="The variance of the answers was split between items, prompts, models, "
         "blocks and repeats by restricted maximum likelihood (a gauge R&R study).",
@@ -119,14 +138,15 @@ def _averaging(gauge: GaugeResult) -> Table:
         Column("calls_per_item", "Calls for an item", "count"),
         Column("pct_study_var", "Noise", "percent"),
         Column("verdict", "Verdict"),
-        Column("extrapolated", "Extrapolated", "flag"),
     ]
     guide = (
         "The noise that would be left if each item's answer were the average of "
-        "several calls. A row is extrapolated if it takes more prompts or models than "
-        "were studied."
+        "several calls. Only set-ups that beat all cheaper ones are listed."
     )
-    return Table("Averaging", gauge.plan(), columns, guide)
+    plan = gauge.plan()
+    studied = plan[~plan["extrapolated"]]
+    excerpt = Excerpt(studied, "These take only the prompts and models studied.")
+    return Table("Averaging", plan, columns, guide, excerpt)
 
 
 def votes(statistics: Statistics) -> Section:
@@ -158,24 +178,24 @@ def votes(statistics: Statistics) -> Section:
         "extrapolated row needs more replicates than were run, and may lack an "
         "interval."
     )
+    single = played[played["calls"] == 1]
+    of_best = played.merge(single.nlargest(1, name)[voters])  # The best with one call.
+    across = played[played["model_id"] == ALL]
+    rows = pd.concat([of_best, across]).drop_duplicates([*voters, "calls"])
+    excerpt = Excerpt(rows, "Of the set-ups, this one does best with one call.")
     return Section(
-        _on_votes(played, voters, name),
-        [Table("Votes", played, columns, guide)],
+        _on_votes(of_best, name),
+        [Table("Votes", played, columns, guide, excerpt)],
         notes=list(played["note"].dropna().unique()) if "note" in played else [],
         method="Majority votes were played out on the study's own answers.",
     )
 
 
-def _on_votes(played: pd.DataFrame, voters: list[str], name: str) -> str:
-    """What a vote does for the voter that is best with one call."""
-    single = played[played["calls"] == played["calls"].min()]
-    voter = single.nlargest(1, name)[voters]
-    first, *_, last = played.merge(voter).to_dict("records")
-    who = f"For {first['model_id']} / {first['prompt_id']}"
-    if first["model_id"] == "(all)":
+def _on_votes(of_one_voter: pd.DataFrame, name: str) -> str:
+    first, *_, last = of_one_voter.to_dict("records")
+    who = f"For {name_of(first)}"
+    if first["model_id"] == ALL:
         who = "With the calls spread over the set-ups"
-    if "block" in first:
-        who += f" in block {first['block']}"
     return (
         f"{who}, the {name} is {cell(first, name, 'share')} with one call, and "
         f"{cell(last, name, 'share')} with a vote of {last['calls']}"
