@@ -40,8 +40,8 @@ class ReportingMethods(Methods):
             hold numbers; or list the fields.
         reference : str or None
             The column of known answers, which the frame may lack if it is the default.
-            For several fields: a mapping from field to its column, a column of objects,
-            or the start of columns such as `reference_total`.
+            For several fields: a mapping from field to its column, or a column of
+            objects. By default, columns such as `reference_total` are found too.
         title : str, optional
             The heading.
         require : mapping, optional

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from msapandas.report import criteria
+from msapandas.report.answers import data_hash
 from msapandas.report.content import Chapter
 from msapandas.report.methods import methods_paragraph
 from msapandas.report.record import Record, read_record
@@ -42,7 +43,8 @@ def gather(data: Data, title: str, require: criteria.Require) -> Document:
         statistics.append(found)
 
     verdict = judge(chapters, criteria.as_table(checks), record.simulated, cautions)
-    methods = methods_paragraph(record, statistics, chapters)
+    fingerprint = data_hash(statistics, data.calls)
+    methods = methods_paragraph(record, data.factors, chapters, fingerprint)
     return Document(title, verdict, record, chapters, methods, data, statistics)
 
 

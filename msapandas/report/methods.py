@@ -4,10 +4,8 @@ import platform
 from importlib.metadata import version
 
 from msapandas.analysis.result import counted, listed
-from msapandas.report.answers import data_hash
 from msapandas.report.content import Chapter
 from msapandas.report.record import Record
-from msapandas.report.statistics import Statistics
 from msapandas.schema.text import is_missing
 
 LIBRARIES = {"pandas": "pandas", "numpy": "NumPy", "scipy": "SciPy"}
@@ -15,7 +13,7 @@ MOST_MODELS = 8
 
 
 def methods_paragraph(
-    record: Record, subjects: list[Statistics], chapters: list[Chapter]
+    record: Record, factors: list[str], chapters: list[Chapter], data_hash: str
 ) -> str:
     analyses = [s.method for chapter in chapters for s in chapter.sections.values()]
     if analyses:
@@ -24,13 +22,13 @@ def methods_paragraph(
             "items with these prompts and models."
         )
     sentences = [
-        _design(record, subjects[0].factors),
+        _design(record, factors),
         _models(record),
         record.simulated,
         *record.cautions,
         *dict.fromkeys(analyses),
         _software(),
-        f"The SHA-256 hash of the data is {data_hash(subjects)}.",
+        f"The SHA-256 hash of the data is {data_hash}.",
     ]
     return " ".join(filter(None, sentences))
 

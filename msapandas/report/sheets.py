@@ -50,9 +50,7 @@ class Sheets:
     def __init__(self, path: Path) -> None:
         import xlsxwriter
 
-        self._book = xlsxwriter.Workbook(
-            path, {"constant_memory": True, "use_zip64": True}
-        )
+        self._book = xlsxwriter.Workbook(path, {"use_zip64": True})
         self._formats = {
             name: self._book.add_format(style) for name, style in FORMATS.items()
         }

@@ -16,6 +16,7 @@ from msapandas.analysis.scale import Scale, read_scale
 from msapandas.analysis.study import Study, read_study
 from msapandas.report.review import review_order
 from msapandas.report.subjects import Subject
+from msapandas.schema.columns import KEY
 from msapandas.schema.groups import combine, size
 
 SETUP = ["model_id", "prompt_id"]
@@ -27,15 +28,22 @@ class Statistics:
     def __init__(self, subject: Subject, factors: list[str]) -> None:
         self.subject = subject
         self.factors = factors
-        self.rows = subject.rows
+        self.rows: Any = subject.rows
         self.study: Study = results_by(
             self.rows, None, lambda part: read_study(part, subject.levels, "report")
         )
         self._metric = "interval" if subject.numeric else None
 
-    @property
+    @cached_property
     def msa(self) -> Any:
-        return self.rows.msa
+        """For the statistics that take no cost or rotation from `meta`.
+
+        Each would read it again, only to repeat the checks that `study` has passed. But
+        in a store's history, it also tells which attempts were made again.
+        """
+        if "rep" in self.rows and self.rows.filter(KEY).duplicated().any():
+            return self.rows.msa
+        return self.rows.drop(columns="meta", errors="ignore").msa
 
     @property
     def options(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from msapandas.analysis.fields import fields, find_objects
@@ -14,7 +15,7 @@ from msapandas.analysis.study import RUN_FIRST
 from msapandas.arguments import show, some, suggest, true_or_false
 from msapandas.report.factors import BASE_OF, read_levels
 from msapandas.schema.columns import KEY, STORED, TEXT, require
-from msapandas.schema.groups import group_codes
+from msapandas.schema.groups import Ints, combine, group_codes
 from msapandas.schema.levels import checked_levels
 
 FieldLevels: TypeAlias = Levels | Mapping[str, Levels]
@@ -29,7 +30,7 @@ MOST_FIELDS = 100
 class Subject:
     """The answers, or one field of them, and how to read them."""
 
-    rows: pd.DataFrame
+    rows: pd.DataFrame  # The index is that of the calls.
     field: str | None
     levels: list[Any] | None
     numeric: bool
@@ -56,13 +57,14 @@ def read_data(
     cautions: list[str] = []
     if _has_rows_for_fields(calls):
         column = _one_column(calls, reference)
-        by_field, calls = calls, _one_row_a_call(calls)
+        by_field = calls.set_axis(_call_numbers(calls))
+        calls = _one_row_a_call(by_field)
     elif objects := find_objects(calls["value"]):
         _refuse_many_fields(objects.names)
         by_field, cautions = _take_apart(calls, objects.names, reference)
         column = REFERENCE
     elif isinstance(reference, Mapping) and not is_filled(calls, "value").any():
-        by_field, column = fields(calls, reference), REFERENCE
+        by_field, column = _split(calls, reference), REFERENCE
     else:
         subject = _whole(calls, levels, numeric, _one_column(calls, reference))
         return Data(calls, [subject], names, [])
@@ -148,16 +150,23 @@ def _has_rows_for_fields(frame: pd.DataFrame) -> bool:
     return bool(frame.drop_duplicates([*key, "field"]).duplicated(key).any())
 
 
-def _one_row_a_call(frame: pd.DataFrame) -> pd.DataFrame:
+def _call_numbers(by_field: pd.DataFrame) -> Ints:
+    """For each row of a frame from `fields()`, which may be filtered or sorted."""
+    key = [name for name in KEY if name in by_field]
+    # Without a column `rep`, replicates share their key, and only their turn differs.
+    turn = by_field.groupby(group_codes(by_field, [*key, "field"])).cumcount()
+    return combine(group_codes(by_field, key), np.asarray(turn, np.intp))
+
+
+def _one_row_a_call(by_field: pd.DataFrame) -> pd.DataFrame:
     """Of a call's rows, one that has a value, if any has."""
-    key = [name for name in KEY if name in frame]
-    call = pd.DataFrame({"key": group_codes(frame, key)})
-    # Without a column `rep`, replicates share their key.
-    call["turn"] = call.groupby(group_codes(frame, [*key, "field"])).cumcount()
-    call["has_value"] = is_filled(frame, "value")
-    ranked = call.sort_values("has_value", ascending=False, kind="stable")
-    kept = ranked.drop_duplicates(["key", "turn"]).index.sort_values()
-    return frame.loc[kept].drop(columns="field").reset_index(drop=True)
+    ranked = by_field.take(np.argsort(~is_filled(by_field, "value"), kind="stable"))
+    return ranked[~ranked.index.duplicated()].drop(columns="field").sort_index()
+
+
+def _split(calls: pd.DataFrame, references: Mapping[str, str] | None) -> pd.DataFrame:
+    by_field = fields(calls, references)
+    return by_field.set_axis(calls.index.repeat(len(by_field) // len(calls)))
 
 
 def _take_apart(
@@ -165,15 +174,17 @@ def _take_apart(
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row for each field, with its reference; and a caution if that is unclear."""
     if isinstance(reference, Mapping) or reference is None:
-        return fields(calls, reference or {}), []
+        return _split(calls, reference or {}), []
     if _if_filled(calls, reference) and find_objects(calls[reference]):
-        return fields(calls.assign(reference=calls[reference]), None), []
-    columns = {name: f"{reference}_{name}" for name in names}
-    columns = {name: column for name, column in columns.items() if column in calls}
-    if columns or not _if_filled(calls, reference):
-        return fields(calls, columns), []
+        return _split(calls.assign(reference=calls[reference]), None), []
+    own = {name: f"{REFERENCE}_{name}" for name in names}
+    own = {name: column for name, column in own.items() if column in calls}
+    if own and reference == REFERENCE:
+        return _split(calls, own), []
+    if not _if_filled(calls, reference):
+        return _split(calls, {}), []
     if len(names) == 1:
-        return fields(calls, {names[0]: reference}), []
+        return _split(calls, {names[0]: reference}), []
     caution = (
         f"The references in {reference!r} were not used, as it is not known which of "
         f"the fields ({some(names)}) they are for. Say so with "
@@ -181,14 +192,14 @@ def _take_apart(
     )
     if reference != REFERENCE:
         raise ValueError(caution.replace("were not", "can't be"))
-    return fields(calls, {}), [caution]
+    return _split(calls, {}), [caution]
 
 
 def _fields(
     by_field: pd.DataFrame, levels: FieldLevels, numeric: Numeric, column: str | None
 ) -> list[Subject]:
     groups = {
-        str(name): rows.reset_index(drop=True)
+        str(name): rows
         for name, rows in by_field.groupby("field", observed=True, dropna=False)
     }
     _refuse_many_fields(list(groups))

@@ -52,7 +52,7 @@ def _checked(path: object) -> Path:
     )
     if not isinstance(path, str | os.PathLike):
         raise TypeError(problem)
-    file = Path(path).expanduser().absolute()
+    file = Path(path).expanduser()
     if file.suffix.lower() not in FORMATS or file.is_dir():
         raise ValueError(problem)
     return file

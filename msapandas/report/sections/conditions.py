@@ -92,7 +92,7 @@ def effects(statistics: Statistics) -> Section:
 
 def position(statistics: Statistics) -> Section:
     try:
-        table = statistics.msa.position_bias(levels=statistics.subject.levels)
+        table = statistics.rows.msa.position_bias(levels=statistics.subject.levels)
     except CannotAssess as reason:
         if ROTATION in statistics.factors:
             raise

@@ -79,7 +79,7 @@ def accuracy(statistics: Statistics) -> Section:
 
 def _average_accuracy(statistics: Statistics) -> Section:
     """In a screened design, each set-up has too few items for a figure of its own."""
-    result = statistics.msa.compare(
+    result = statistics.rows.msa.compare(
         "base_model", reference=statistics.reference, **statistics.options
     )
     if result.table.empty:

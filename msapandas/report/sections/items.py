@@ -13,7 +13,7 @@ from msapandas.report.content import Column, Example, Plot, Section, Table
 from msapandas.report.rounding import name_of, shown
 from msapandas.report.sections.stability import NO_TWO_ANSWERS
 from msapandas.report.statistics import MOST_SETUPS, SETUP, Statistics
-from msapandas.schema.text import is_missing
+from msapandas.schema.text import is_missing, storable
 
 MOST_EXAMPLES = 10
 MOST_NAMED = 2
@@ -103,13 +103,14 @@ def _value(statistics: Statistics, code: Any, rows: pd.DataFrame) -> dict[str, A
     blocks = ["block"] if len(statistics.study.block.ids) > 1 else []
     givers = rows[[*SETUP, *blocks]].drop_duplicates().to_dict("records")
     setups = sorted(map(name_of, givers))
-    replies = rows.get("response", pd.Series()).dropna().astype(str)
+    replies = rows.get("response", pd.Series()).dropna().tolist()
+    # A reply that is just the value would add nothing.
+    others = [storable(str(reply)) for reply in replies if str(reply) != value]
     return {
         "value": value,
         "times": len(rows),
         "setups": listed(setups)
         if len(setups) <= MOST_NAMED
         else f"{len(setups):,} set-ups",
-        # A reply that is just the value would add nothing.
-        "response": min(replies[replies != value], default=None),
+        "response": min(others, default=None),
     }

@@ -155,7 +155,9 @@ def votes(statistics: Statistics) -> Section:
     if not statistics.agreement["pairs"].any():
         raise CannotAssess(NO_TWO_ANSWERS)
     subject = statistics.subject
-    table = statistics.msa.plan_vote(reference=subject.reference, levels=subject.levels)
+    table = statistics.rows.msa.plan_vote(
+        reference=subject.reference, levels=subject.levels
+    )
     name = "accuracy" if table["accuracy"].notna().any() else "stability"
     played = table.dropna(subset=name)
     voters = [column.name for column in ID_COLUMNS if column.name in table]
