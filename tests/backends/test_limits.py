@@ -148,6 +148,16 @@ def test_an_oversized_request_is_one_error_row_at_once(serve, too_large):
     assert "shorten this prompt" in runs.error[7] and len(server.requests) == 30
 
 
+def test_an_item_that_is_always_refused_soon_stops_pausing_the_rest(serve):
+    never = refusal(429, headers={"retry-after-ms": 30})
+    server = serve(lambda request: never if request.prompt.endswith(" 0") else "x")
+    runs = run(design(600), backend_of(server), concurrency=2, delay=0.002)
+    assert runs.error.dropna().index.tolist() == [0]
+    # If each of its 40 tries paused the others, they would get nothing done.
+    tries = [request for request in server.requests if request.prompt.endswith(" 0")]
+    assert tries[20].number - tries[10].number > 30
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [

@@ -47,5 +47,8 @@ class Counting:
             and self._longest_reset_s <= LONGEST_PART_S + ROUNDING_S
         )
         if self.is_window and not self.shows_a_part:
-            self.period_s = min(self._longest_reset_s, MINUTE_S)
-            self.counts_down = self._shortest_reset_s < self.period_s - ROUNDING_S
+            period_s = longest_s = min(self._longest_reset_s, MINUTE_S)
+            if sent < self._first_sent + period_s:  # The first window ends by then.
+                period_s = max(period_s, now + reading.reset_s - self._first_sent)
+            self.period_s = min(period_s, MINUTE_S)
+            self.counts_down = self._shortest_reset_s < longest_s - ROUNDING_S

@@ -92,6 +92,7 @@ class Cubic:
             self._marks[-1] = self._marks[-1]._replace(accepted=self._accepted)
             return
 
+        # The calls accepted since the last refusal.
         calm = self._accepted - self._marks[-1].accepted if self._marks else math.inf
         is_early = 0 < calm < PLATEAU_CALLS and self._knows_rate()
         if calm <= 0:
@@ -107,6 +108,7 @@ class Cubic:
 
         mark = Mark(self.pause.until, self._accepted)
         plateau_s = PLATEAU_PAUSES * min(max(hint_s or 0, PAUSES_S[0]), 1)
+        # Refusals this rare cost less than keeping to a rate might.
         is_rare = (
             calm >= PLATEAU_CALLS * self._refused_together
             and now - self._refused_at > plateau_s
@@ -130,6 +132,7 @@ class Cubic:
         return self._chance.is_shown(now, self._accepted, self.calls_per_s, is_early)
 
     def _is_cap(self, load: int, calm: float) -> bool:
+        """Whether this refusal came at about the same load as the last."""
         if self._rate or self._is_by_minute or load == 1:
             return False
         if self._cap and load <= self._cap.limit and calm > 1.5 * load + 2:

@@ -16,8 +16,11 @@ from msapandas.backends.request import Size
 
 # Calls go a little apart, so that a refusal is back before many more have followed.
 LONGEST_GAP_S, SHORTEST_GAP_S = 0.025, 0.001
-COLLISION_PAUSE_S = 1  # After others took what a limit had left.
-SLEEP_S = 10
+# After others took what a limit had left. It is the longer one if there is no hint.
+COLLISION_PAUSE_S, HINTED_COLLISION_PAUSE_S = 5, 2
+SLEEP_S = 10  # See `_notice_sleep`.
+# A call that fails so often while others succeed is no reason to slow them down.
+OWN_FAULT_STRIKES = 4
 OVERLOADED = (498, 503, 529)
 UNNAMED = "the server's limit"
 HOLD_SHOWN_S = 5  # After the last wait.
@@ -96,7 +99,7 @@ class Limiter:
             rest_s = self.retries.back_off_s(now, tries, failure)
             if failure.timed_out:
                 self.width.answered(now - sent.at, sent.load, overtaken=0)
-            if rest_s is not None:
+            if rest_s is not None and tries.strikes < OWN_FAULT_STRIKES:
                 self._slow_down(now, sent, reply.limits, failure, tries)
         else:
             self._answered(now, sent, reply)
@@ -129,7 +132,7 @@ class Limiter:
         self._last_answered = now
 
     def _new_bucket(self, allowance: Allowance) -> Bucket:
-        self.width.be_bold()
+        self.width.names_limits = True
         bucket = Bucket(self._in_flight[0].at, allowance)
         self._buckets[allowance.kind] = bucket
         for call in self._in_flight:
@@ -149,7 +152,8 @@ class Limiter:
             tries.strikes > 1 or self._cubic.has_cap
         )
         if failure.is_rate_limit and self._buckets_explain(now, sent, limits):
-            self._cubic.pause.extend(now + COLLISION_PAUSE_S)
+            pause_s = HINTED_COLLISION_PAUSE_S if failure.wait_s else COLLISION_PAUSE_S
+            self._cubic.pause.extend(now + pause_s)
         elif failure.is_rate_limit or is_overloaded:
             self._cubic.refused(now, sent.at, sent.load, failure.wait_s)
         self._cubic.pause.extend(now + (failure.wait_s or 0))

@@ -14,6 +14,8 @@ START, MOST = 2, 256
 QUEUE_RATIO, ROOM_RATIO = 1.3, 1.1
 HEADROOM = 1.5  # Calls in flight for each slot.
 FEWEST_ANSWERS = 8  # To tell a queue from chance.
+# Until a queue is seen, it may grow faster where too wide a step is soon over.
+BOLD_STEP, QUICK_S = 4, 1.5
 FIRST_REST, LONGEST_REST = 2, 16  # In rounds, each of as many answers as the width.
 
 
@@ -34,6 +36,9 @@ class Sample:
 class Width:
     def __init__(self, most: int = MOST) -> None:
         self.has_queue = False
+        # A server that names its limits is a provider's, which seldom has a queue.
+        self.names_limits = False
+        self._has_settled = False
         self._step = 2
         self._most = max(min(most, MOST), START)
         self._full = START
@@ -51,14 +56,10 @@ class Width:
     def _half(self) -> int:
         return math.ceil(self._full / 2)
 
-    def be_bold(self) -> None:
-        """A server that names its limits is a provider's, which seldom has a queue."""
-        self._step = 4
-
     def answered(self, latency: float, load: int, overtaken: int) -> None:
         """The call was sent as one of `load`. `overtaken` older ones are still out."""
         if self._overtaking_shows_room(overtaken):
-            self._widen()
+            self._widen(latency)
         elif self._answers_to_rest:
             self._answers_to_rest -= 1
             self._is_dipping = not self._answers_to_rest
@@ -91,14 +92,16 @@ class Width:
             return
         ratio = self._wide.mean / self._narrow.mean
         is_climbing = not self.has_queue and answers >= self._full / 3
-        if (is_climbing and ratio < QUEUE_RATIO) or (
-            is_complete and ratio < ROOM_RATIO
-        ):
-            self._widen()
+        has_room = is_complete and ratio < ROOM_RATIO
+        if has_room or (is_climbing and ratio < QUEUE_RATIO):
+            self._widen(self._wide.mean)
         elif is_complete:
             self._settle(ratio)
 
-    def _widen(self) -> None:
+    def _widen(self, latency: float) -> None:
+        is_quick = latency < QUICK_S and self._full > START
+        is_bold = (self.names_limits or is_quick) and not self._has_settled
+        self._step = BOLD_STEP if is_bold else 2
         if self._full < self._most:
             # The first calls may have waited for the model to load.
             self._narrow = self._wide if self._full > START else Sample()
@@ -109,7 +112,8 @@ class Width:
         slots = self._full / min(max(ratio, 1), self._step)
         self._narrow = Sample()
         self._move_to(round(HEADROOM * slots))
-        self.has_queue, self._step = True, 2
+        self.has_queue = self._has_settled = True
+        self._step = 2
         if ratio < QUEUE_RATIO:  # There may be room for more still.
             self._is_dipping, self._rest = True, FIRST_REST
         else:
