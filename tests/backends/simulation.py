@@ -71,6 +71,8 @@ class Simulation:
             Lane(self.calls(model, calls), calls, throttles.of(str(model)))
             for model in range(setup.models)
         ]
+        for lane in self.lanes:
+            lane.flow.limiter.retries.jitter.seed(seed)
 
     def calls(self, model, count):
         for number in range(count):

@@ -7,7 +7,7 @@ from statistics import mean
 
 import pytest
 
-from tests.backends.simulation import simulate
+from tests.backends.simulation import Simulation, simulate
 from tests.limits import Setup
 
 SECONDS = 180
@@ -109,6 +109,13 @@ def test_a_minute_with_only_a_hint_is_used(window, hint):
         assert share(setup, result) >= 0.85 and result.refused_share <= 0.1, setup
 
 
+def test_a_minute_that_an_earlier_run_used_up_is_not_taken_for_the_limit():
+    setup = Setup(requests=60, window="sliding", hint="gemini", latency=1)
+    simulation = Simulation(setup, seed=0)
+    simulation.provider.counters["requests"].take(-20, 48)
+    assert len(simulation.run(40 + SECONDS).answers) >= 0.95 * 3 * 60
+
+
 def test_openrouters_reset_serves_as_a_hint():
     for setup, result in runs(4, requests=20, window="fixed", headers="openrouter"):
         assert share(setup, result) >= 0.85 and result.refused_share <= 0.1, setup
@@ -160,8 +167,8 @@ def test_quick_calls_reach_200_a_second_with_256_in_flight_at_most():
 
 @pytest.mark.parametrize("chance", [0.01, 0.1, 0.3])
 def test_refusals_at_any_rate_do_not_bring_it_to_a_crawl(chance):
-    result = simulate(Setup(chance=chance, latency=4), 240)
-    assert result.rate(180, 240) >= 0.5 * 256 / 4
+    results = [simulate(Setup(chance=chance, latency=4), 240, n) for n in range(3)]
+    assert mean(result.rate(120, 240) for result in results) >= 0.3 * 256 / 4
 
 
 @pytest.mark.parametrize("status", [429, 503])

@@ -19,7 +19,7 @@ PLATEAU_CALLS, PLATEAU_PAUSES = 25, 8
 DECREASE = 0.85  # The least cut, if they are refused before that.
 OUTGROWN = 3  # A rate that they pass by this factor is forgotten.
 FEWEST_CALLS = 10  # No rate is set before the run has had so many accepted.
-WINDOW_PAUSE_S = 10  # After a longer pause, the server is taken to count by the minute.
+NEARLY_A_MINUTE_S = 0.9 * MINUTE_S
 
 
 class Mark(NamedTuple):
@@ -37,8 +37,9 @@ class Curve(NamedTuple):
 
     def allowed(self, now: float, accepted: int) -> float:
         by_calls = (accepted - self.start.accepted) / self.plateau_calls
-        by_time = (now - self.start.at) / self.plateau_s
-        progress = max(min(by_calls, by_time), 0)
+        elapsed = now - self.start.at
+        # However few calls it lets through, it moves on with the minutes.
+        progress = max(min(by_calls, elapsed / self.plateau_s), elapsed / MINUTE_S, 0)
         return self.limit * (1 + MARGIN * (progress - 1) ** 3)
 
 
@@ -101,10 +102,12 @@ class Cubic:
             self._rate = None
             return
         else:
-            self.pause.begin(now)
+            self.pause.begin(now, is_paced=self._rate is not None)
         busy_since = self._marks[-1].at if self._marks else self._first_sent
         self.pause.refused(now, sent, hint_s, busy_since)
-        self._is_by_minute |= self.pause.until - self.pause.began > WINDOW_PAUSE_S
+        # A first window that ends sooner had begun before these calls, and says little.
+        is_whole = self.pause.until - self._first_sent > NEARLY_A_MINUTE_S
+        self._is_by_minute |= self.pause.is_long and is_whole
 
         mark = Mark(self.pause.until, self._accepted)
         plateau_s = PLATEAU_PAUSES * min(max(hint_s or 0, PAUSES_S[0]), 1)
@@ -123,8 +126,11 @@ class Cubic:
         self._refused_at, self._refused_load, self._refused_together = now, load, 1
 
     def _knows_rate(self) -> bool:
-        """Whether one has been measured on enough calls to be relied on."""
-        return self._rate is not None and self._rate.plateau_calls >= PLATEAU_CALLS
+        """Whether one has been measured on enough calls, or often enough."""
+        if not self._rate:
+            return False
+        is_often = len(self._marks) >= FEWEST_CALLS
+        return is_often or self._rate.plateau_calls >= PLATEAU_CALLS
 
     def _is_chance(self, now: float, is_early: bool) -> bool:
         if not self._knows_rate():
@@ -143,7 +149,7 @@ class Cubic:
         """To what the server accepted between refusals, pauses included."""
         since = self._measured_since(mark)
         calls = mark.accepted - since.accepted
-        if calls <= 0 or (mark.accepted < FEWEST_CALLS and not self._is_by_minute):
+        if calls <= 0 or mark.accepted < FEWEST_CALLS:
             return
         rate = calls / (mark.at - since.at)
         if mark.at - self._first_sent < MINUTE_S:
@@ -157,7 +163,7 @@ class Cubic:
 
     def _measured_since(self, mark: Mark) -> Mark:
         """The latest mark that is far enough back, or else the first."""
-        least_s = 0.9 * MINUTE_S if self._is_by_minute else 1
+        least_s = NEARLY_A_MINUTE_S if self._is_by_minute else 1
         for earlier in reversed(self._marks):
             calls = mark.accepted - earlier.accepted
             is_enough = calls >= PLATEAU_CALLS or self._is_by_minute

@@ -16,8 +16,9 @@ from msapandas.backends.request import Size
 
 # Calls go a little apart, so that a refusal is back before many more have followed.
 LONGEST_GAP_S, SHORTEST_GAP_S = 0.025, 0.001
-# After others took what a limit had left. It is the longer one if there is no hint.
-COLLISION_PAUSE_S, HINTED_COLLISION_PAUSE_S = 5, 2
+SMOOTHING = 1 / 16
+# After others took what a limit had left, and after they have done so again.
+COLLISION_PAUSE_S, REPEATED_COLLISION_PAUSE_S = 2, 6
 SLEEP_S = 10  # See `_notice_sleep`.
 # A call that fails so often while others succeed is no reason to slow them down.
 OWN_FAULT_STRIKES = 4
@@ -51,7 +52,7 @@ class Limiter:
         self._charges = Charges()
         self._in_flight: list[Sent] = []  # Oldest first.
         self._last_sent = self._last_answered = self._awake_since = -math.inf
-        self._last_latency = 0.0
+        self._latency = 0.0  # A moving average.
 
     @property
     def is_held_back(self) -> bool:
@@ -76,7 +77,7 @@ class Limiter:
                 ready_at = refilled_at
                 self.held_by, self._held_at = bucket.name, now
         if others:
-            gap = min(self._last_latency / (2 * others), LONGEST_GAP_S)
+            gap = min(self._latency / (2 * others), LONGEST_GAP_S)
             if gap > SHORTEST_GAP_S:
                 ready_at = max(ready_at, self._last_sent + gap)
         return max(ready_at - now, 0)
@@ -112,7 +113,8 @@ class Limiter:
     def _answered(self, now: float, sent: Sent, reply: Reply) -> None:
         self.retries.answered(sent.at)
         self._notice_sleep(now)
-        self._last_latency = now - sent.at
+        latency = now - sent.at
+        self._latency += (latency - self._latency) * (SMOOTHING if self._latency else 1)
         if reply.limits and sent.size:
             self._charges.learn(sent.size, reply.usage, reply.limits)
         for allowance in reply.limits:
@@ -121,12 +123,12 @@ class Limiter:
         self.needs_sizes = len(self._buckets) > (REQUESTS in self._buckets)
         if sent.at >= self._awake_since:
             overtaken = bisect_left(self._in_flight, sent)
-            self.width.answered(self._last_latency, sent.load, overtaken)
+            self.width.answered(latency, sent.load, overtaken)
 
     def _notice_sleep(self, now: float) -> None:
         """A long silence from many calls is no queue: one side or the other stalled."""
         silence = now - max(self._last_answered, self._in_flight[0].at)
-        is_long = silence > SLEEP_S + 2 * self._last_latency
+        is_long = silence > SLEEP_S + 2 * self._latency
         if is_long and len(self._in_flight) > FEWEST_ANSWERS:
             self._awake_since = now
         self._last_answered = now
@@ -152,7 +154,9 @@ class Limiter:
             tries.strikes > 1 or self._cubic.has_cap
         )
         if failure.is_rate_limit and self._buckets_explain(now, sent, limits):
-            pause_s = HINTED_COLLISION_PAUSE_S if failure.wait_s else COLLISION_PAUSE_S
+            # Sent as soon as the last pause let it, or nearly.
+            is_repeated = 0 <= sent.at - self._cubic.pause.until < COLLISION_PAUSE_S
+            pause_s = REPEATED_COLLISION_PAUSE_S if is_repeated else COLLISION_PAUSE_S
             self._cubic.pause.extend(now + pause_s)
         elif failure.is_rate_limit or is_overloaded:
             self._cubic.refused(now, sent.at, sent.load, failure.wait_s)

@@ -31,7 +31,7 @@ class Retries:
         self.is_failing = False
         self._outage_s = 0.0
         self._last_failure = 0.0
-        self._jitter = random.Random()
+        self.jitter = random.Random()
 
     def answered(self, sent: float) -> None:
         self._newest_answered = max(self._newest_answered, sent)
@@ -57,7 +57,7 @@ class Retries:
         ):
             return None
         doubled = FIRST_BACK_OFF_S * 2 ** min(tries.failures - 1, 10)
-        back_off = min(doubled, LONGEST_BACK_OFF_S) * self._jitter.uniform(0.5, 1)
+        back_off = min(doubled, LONGEST_BACK_OFF_S) * self.jitter.uniform(0.5, 1)
         return failure.wait_s or back_off
 
     def _count_outage(self, now: float, is_new_call: bool) -> None:
