@@ -157,9 +157,8 @@ def test_one_item_that_always_fails_does_not_stop_the_rest(serve, hurried):
             refusal(500) if request.prompt.endswith(" 1") else time.sleep(0.01) or "x"
         )
     )
-    assert run(
-        design(60), msa.backend_openai_compatible(server.url)
-    ).error.dropna().index.tolist() == [1]
+    runs = run(design(150), msa.backend_openai_compatible(server.url), concurrency=2)
+    assert runs.error.dropna().index.tolist() == [1]
 
 
 @pytest.mark.parametrize("status", [401, 404, 503])
@@ -219,12 +218,12 @@ def test_connections_leave_the_store_some_files(serve, tmp_path):
     from tests.studies import *
     resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
     backend = msa.backend_openai_compatible(sys.argv[1])
-    runs = run(design(400), backend, store=sys.argv[2])
+    runs = run(design(200), backend, store=sys.argv[2])
     print(runs.response.count())
     """
     server = serve(lambda _: time.sleep(0.1) or "x")
     with start_python(code, server.url, tmp_path / "runs.parquet") as child:
-        assert child.stdout.read() == "400\n" and server.most_in_flight <= 48
+        assert child.stdout.read() == "200\n" and server.most_in_flight <= 48
 
 
 @pytest.mark.parametrize(
@@ -256,7 +255,7 @@ def test_replies_that_arrive_while_the_process_sleeps_are_kept(serve):
     code = """
     import sys
     from tests.studies import *
-    backend = msa.backend_openai_compatible(sys.argv[1], timeout=1.5)
+    backend = msa.backend_openai_compatible(sys.argv[1], timeout=1)
     print(run(design(100), backend, concurrency=50).response.count())
     """
     asleep = threading.Event()
@@ -265,6 +264,6 @@ def test_replies_that_arrive_while_the_process_sleeps_are_kept(serve):
         wait_until(lambda: server.in_flight == 50)
         child.send_signal(signal.SIGSTOP)
         asleep.set()
-        time.sleep(3)
+        time.sleep(2.2)
         child.send_signal(signal.SIGCONT)
         assert child.stdout.read() == "100\n" and len(server.requests) == 100

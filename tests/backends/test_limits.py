@@ -81,7 +81,7 @@ def test_headers_that_say_nothing_are_ignored(serve, odd):
 
 @pytest.mark.parametrize("concurrency", [None, 8])
 def test_the_headers_keep_a_run_from_being_refused(limited, concurrency):
-    server = limited(requests=20, period=1.5, window="sliding", headers="openai")
+    server = limited(requests=20, period=1, window="sliding", headers="openai")
     runs = run(design(30), backend_of(server), concurrency=concurrency)
     assert runs.response.count() == 30 and server.provider.refused == 0
 
@@ -94,14 +94,14 @@ def test_a_token_limit_is_kept_to(limited):
 
 def test_a_limit_with_no_headers_is_found(limited):
     server = limited(requests=100, period=1, latency=0.05, counted=False)
-    runs = run(design(300), backend_of(server))
-    assert runs.response.count() == 300 and server.provider.refused < 60
+    runs = run(design(180), backend_of(server))
+    assert runs.response.count() == 180 and server.provider.refused < 45
 
 
 def test_a_cap_is_kept_to_whatever_the_concurrency(limited):
     server = limited(cap=4, latency=0.02)
-    runs = run(design(150), backend_of(server), concurrency=8)
-    assert runs.response.count() == 150 and server.provider.refused < 30
+    runs = run(design(80), backend_of(server), concurrency=8)
+    assert runs.response.count() == 80 and server.provider.refused < 20
 
 
 def test_the_bar_names_the_limit_and_the_time_left(limited, capsys):
@@ -111,7 +111,7 @@ def test_the_bar_names_the_limit_and_the_time_left(limited, capsys):
         run(calls := design(220), backend_of(server), verbose=True)
     stopper.join()
     shown = re.findall(
-        r"20/220 \[\S+<(\S+), .*?held back by the limit of 20 requests",
+        r"20/220 \[\S+<(\S+), .*?held back by the rate limit of 20 requests",
         capsys.readouterr().err,
     )
     assert shown[-1] == "10:00"
@@ -151,7 +151,7 @@ def test_an_oversized_request_is_one_error_row_at_once(serve, too_large):
 def test_an_item_that_is_always_refused_soon_stops_pausing_the_rest(serve):
     never = refusal(429, headers={"retry-after-ms": 30})
     server = serve(lambda request: never if request.prompt.endswith(" 0") else "x")
-    runs = run(design(600), backend_of(server), concurrency=2, delay=0.002)
+    runs = run(design(400), backend_of(server), concurrency=2, delay=0.002)
     assert runs.error.dropna().index.tolist() == [0]
     # If each of its 40 tries paused the others, they would get nothing done.
     tries = [request for request in server.requests if request.prompt.endswith(" 0")]

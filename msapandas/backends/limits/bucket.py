@@ -32,7 +32,7 @@ class Bucket:
 
     @property
     def name(self) -> str:
-        return f"the limit of {self._reading.limit:,.0f} {self._reading.kind}"
+        return f"the rate limit of {self._reading.limit:,.0f} {self._reading.kind}"
 
     @property
     def calls_per_s(self) -> float:

@@ -16,14 +16,14 @@ from msapandas.backends.request import Size
 
 # Calls go a little apart, so that a refusal is back before many more have followed.
 LONGEST_GAP_S, SHORTEST_GAP_S = 0.025, 0.001
-SMOOTHING = 1 / 16
+SMOOTHING = 1 / 16  # The weight of each answer in the average latency.
 # After others took what a limit had left, and after they have done so again.
 COLLISION_PAUSE_S, REPEATED_COLLISION_PAUSE_S = 2, 6
-SLEEP_S = 10  # See `_notice_sleep`.
+SLEEP_S = 10  # The shortest silence that is taken for a stall.
 # A call that fails so often while others succeed is no reason to slow them down.
 OWN_FAULT_STRIKES = 4
 OVERLOADED = (498, 503, 529)
-UNNAMED = "the server's limit"
+UNNAMED = "the server's rate limit"
 HOLD_SHOWN_S = 5  # After the last wait.
 
 
