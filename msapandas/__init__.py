@@ -30,7 +30,7 @@ from msapandas.parsers import (
 )
 from msapandas.report import ReportResult
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CannotAssess",
     "CompareResult",

@@ -114,7 +114,8 @@ class ResultsByGroup(dict[Any, Any]):
 
     def _repr_html_(self) -> str:
         return "".join(
-            f'<h4 class="{NO_FORMULAS}">{html.escape(str(key))}</h4>{result._repr_html_()}'
+            f'<h4 class="{NO_FORMULAS}">{html.escape(str(key))}</h4>'
+            + result._repr_html_()
             for key, result in self.items()
         )
 

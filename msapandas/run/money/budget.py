@@ -162,7 +162,8 @@ def _priced_models(plan: Plan, backends: Backends) -> dict[str, Priced]:
             request.model_id in with_calls
             and backend.ceiling(request, batch=False) is None
         ):
-            fix = f"Give its backend prices={{{request.model!r}: (input, output)}}, {HOW_TO_PRICE}"
+            example = f"prices={{{request.model!r}: (input, output)}}"
+            fix = f"Give its backend {example}, {HOW_TO_PRICE}"
             if backend.simulated:
                 fix = "It is the mock, so leave budget= out."
             raise ValueError(

@@ -52,7 +52,7 @@ class Backlog:
         self.job_size = min(2 * self.job_size, limits.MAX_CALLS)
 
     def queue_is_full(self, calls: int, words: str, *, has_running: bool) -> None:
-        """Wait for our other jobs or, if there are none, halve the one that was refused."""
+        """Wait for our other jobs or, if there are none, halve the refused one."""
         self._one_at_a_time = True
         if has_running:
             return
@@ -63,7 +63,7 @@ class Backlog:
     def is_refused_for_now(
         self, calls: int, error: BatchError, *, has_running: bool
     ) -> None:
-        """A 429 may be a rate limit or, at Anthropic, a full queue. Time tells which."""
+        """A 429 may be a rate limit or, at Anthropic, a full queue. Time tells."""
         self._refusals += 1
         self._rest(
             error.failure.wait_s or FIRST_REST_S * 2 ** min(self._refusals - 1, 10)
@@ -84,7 +84,7 @@ class Backlog:
 
 
 def backlogs_of(work: Work, file: JobFile) -> dict[str, Backlog]:
-    """For the models that have calls to make, or jobs. Raises if one has no batch API."""
+    """For the models with calls to make, or jobs. Raises if one has no batch API."""
     pending = work.plan.pending
     models = work.plan.calls["model_id"].take(pending)
     in_jobs = {job.model_id for job in file.jobs.values()}

@@ -34,7 +34,7 @@ def places_of(job: Job, work: Work) -> Ints:
 
 
 def in_study(job: Job, work: Work) -> Mask:
-    """Which of its calls have a prompt of this frame. Others may need another parser."""
+    """Which of its calls have a prompt of this frame. Others need their own parser."""
     prompt_ids = set(work.plan.calls["prompt_id"].unique())
     return np.array([call.prompt_id in prompt_ids for call in job.calls])
 

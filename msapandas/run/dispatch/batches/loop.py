@@ -93,7 +93,7 @@ class BatchCalls:
         return [job for job in jobs if model_id in (None, job.model_id)]
 
     def _waiting(self) -> list[Backlog]:
-        """Those with calls to submit. The longest is first, so that models take turns."""
+        """Those with calls to submit, the longest first, so that models take turns."""
         able = [
             one
             for one in self._backlogs.values()
