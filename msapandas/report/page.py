@@ -69,7 +69,6 @@ def _render(document: Document, room: Room) -> str:
     return page
 
 
-@cache
 def _template() -> Any:
     import jinja2
 
@@ -80,7 +79,7 @@ def _template() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["text"] = _text
+    environment.filters["text"] = cache(_text)  # Ids recur in every table.
     environment.filters["pieces"] = AFTER_A_LEVEL.split
     return environment.get_template("page.html")
 
