@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 import msapandas as msa
 from msapandas import demo
@@ -80,6 +81,7 @@ def study(args: argparse.Namespace) -> None:
     )
 
     show_results(runs)
+    write_report(runs, Path(store).with_suffix(".html"))
 
 
 def show_results(runs: msa.Frame) -> None:
@@ -90,6 +92,15 @@ def show_results(runs: msa.Frame) -> None:
     figures = ["alpha", "lower", "upper", "alpha_ordinal", "agreement"]
     print("\nAgreement\n" + agreement[figures].round(2).to_string())
     print(f"\n{runs.msa.gauge_rr(levels=demo.LABELS)}")
+
+
+def write_report(runs: msa.Frame, path: Path) -> None:
+    try:
+        runs.msa.report(path, levels=demo.LABELS, title="The demo study")
+    except ImportError as error:
+        print(f"\nNo report was written. {error}")
+    else:
+        print(f"\nThe report is at {path.resolve()}")
 
 
 def main() -> None:

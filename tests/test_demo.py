@@ -21,6 +21,8 @@ def test_the_demo_runs_on_the_mock_gives_a_verdict_and_resumes(tmp_path):
     )
     assert "mock" in first and "720 made, 0 resumed" in first and "Gauge R&R" in first
     assert "0 made, 720 resumed" in second
+    assert str(tmp_path / "demo.html") in first
+    assert "mock" in (tmp_path / "demo.html").read_text(encoding="utf-8")
     assert len(pd.read_parquet(tmp_path / "demo.parquet")) == 720
 
 

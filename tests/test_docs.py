@@ -13,7 +13,8 @@ FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch, serve):
+def test_examples_run(page, tmp_path, monkeypatch, serve, impersonate):
+    impersonate("api.openai.com")
     monkeypatch.chdir(tmp_path)
     for name in ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "OPENROUTER_API_KEY"):
         monkeypatch.setenv(name, "not-a-real-key")
