@@ -17,6 +17,17 @@ class Price(NamedTuple):
     output: float
 
 
+class Sale(NamedTuple):
+    """All that a token's price depends on."""
+
+    provider_url: str | None
+    model: str  # As it was asked for.
+    is_batch: bool
+    service_tier: str  # Such as "priority" or "flex", or else empty.
+    speed: str
+    snapshot: str | None = None  # The model that answered.
+
+
 class Prices:
     def __init__(self, given: GivenPrices) -> None:
         if not isinstance(given, Mapping | None):
@@ -28,42 +39,42 @@ class Prices:
     def __bool__(self) -> bool:
         return bool(self._given)
 
-    def cost(
-        self, names: list[str], usage: Usage, provider_url: str | None, *, batch: bool
-    ) -> float | None:
-        """Dollars at the price of the first of the model's `names` that has one.
-
-        The table is asked only about the provider at `provider_url`: a model of the
-        same name elsewhere may cost anything.
-        """
+    def cost(self, sale: Sale, usage: Usage) -> float | None:
         if usage.input_tokens is None or usage.output_tokens is None:
             return None
-        for name in names:
+        # Users know a model by the name that they asked for.
+        for name in filter(None, [sale.model, sale.snapshot]):
             if price := self._given.get(name):
                 return (
                     usage.input_tokens * price.input
                     + usage.output_tokens * price.output
                 ) / 1e6
-        for name in names if provider_url else ():
-            if (cost := _listed_cost(name, usage, provider_url, batch)) is not None:
+        # The provider bills the one that answered, whatever a deployment is called.
+        for name in filter(None, [sale.snapshot, sale.model]):
+            if (cost := _listed_cost(name, sale, usage)) is not None:
                 return cost
         return None
 
 
 @lru_cache(4096)
-def _listed_cost(model: str, usage: Usage, url: str, batch: bool) -> float | None:
+def _listed_cost(model: str, sale: Sale, usage: Usage) -> float | None:
+    if not sale.provider_url:  # A model of the same name elsewhere may cost anything.
+        return None
     import genai_prices
 
     tokens = genai_prices.Usage(
         input_tokens=round(usage.input_tokens or 0),
         cache_read_tokens=round(usage.cache_read_tokens),
         cache_write_tokens=round(usage.cache_write_tokens),
+        cache_write_1h_tokens=round(usage.cache_write_1h_tokens),
         output_tokens=round(usage.output_tokens or 0),
     )
-    context: Any = {"processing": "batch"} if batch else None
+    context = {"service_tier": sale.service_tier, "speed": sale.speed}
+    if sale.is_batch:
+        context = {"processing": "batch"}
     try:
         listed = genai_prices.calc_price(
-            tokens, model, provider_api_url=url, price_context=context
+            tokens, model, provider_api_url=sale.provider_url, price_context=context
         )
     except (LookupError, ValueError):  # An unknown model, or counts that don't add up.
         return None

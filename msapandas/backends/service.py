@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from msapandas.backends.limits.throttle import Throttles
-from msapandas.backends.prices import Prices
+from msapandas.backends.prices import Prices, Sale
 from msapandas.backends.protocol import Backend, Flow
 from msapandas.backends.reply import Reply
 from msapandas.backends.request import Request
@@ -34,6 +34,10 @@ class Service(Backend):
         """The name of the model that the provider is asked for."""
         return request.model
 
+    @abstractmethod
+    def sent_fields(self, request: Request) -> dict[str, Any]:
+        """The request's fields, beside its model and messages."""
+
     def request_facts(self, request: Request) -> dict[str, Any]:
         """What `meta` keeps of the request."""
         return {}
@@ -46,8 +50,17 @@ class Service(Backend):
         return self._throttles.start_run(models)
 
     def cost(self, request: Request, usage: Usage, *, batch: bool) -> float | None:
-        names = [self.priced_as(request)]
-        return self._prices.cost(names, usage, self.provider_url(request), batch=batch)
+        return self._prices.cost(self._sale(request, batch), usage)
+
+    def _sale(self, request: Request, batch: bool) -> Sale:
+        sent = self.sent_fields(request)
+        return Sale(
+            self.provider_url(request),
+            self.priced_as(request),
+            is_batch=batch,
+            service_tier=str(sent.get("service_tier", "")),
+            speed=str(sent.get("speed", "")),
+        )
 
     def ask(self, request: Request, stop: Stop) -> Reply:
         payload = self.build(request)
@@ -86,11 +99,13 @@ class Service(Backend):
         url = self.provider_url(request)
         if not (url or self._prices) or (usage := reply.usage).cost is not None:
             return
-        names = [self.priced_as(request)]
-        # An Azure deployment's name may say nothing.
+        sale = self._sale(request, batch)
         if isinstance(reply.snapshot, str):
-            names.append(reply.snapshot)
-        cost = self._prices.cost(names, usage, url, batch=batch)
+            sale = sale._replace(snapshot=reply.snapshot)
+        # An account's settings, or the load, can give another tier than was asked for.
+        if isinstance(tier := reply.meta.get("service_tier"), str):
+            sale = sale._replace(service_tier=tier)
+        cost = self._prices.cost(sale, usage)
         if cost is not None:
             reply.meta["usage"] = reply.meta["usage"] | {"cost": cost}
 

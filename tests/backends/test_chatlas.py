@@ -6,6 +6,7 @@ import warnings
 import pytest
 
 import msapandas as msa
+from tests.backends.test_ollama import ollama
 from tests.server import completion, refusal
 from tests.studies import ROOT, design, run
 
@@ -63,6 +64,13 @@ def test_meta_comes_from_the_response_alone(serve, chat):
         replies[0]["usage"],
     )
     assert not bare.keys() & {"model_snapshot", "provider", "usage"}
+
+
+def test_a_prompt_that_ollama_cut_is_an_error_row(serve, chat):
+    backend = msa.backend_chatlas(chat(serve(ollama(cuts_to=2048))))
+    runs = run(design(["short", "fits " * 2000, "long " * 9000]), backend)
+    assert runs.value.notna().tolist() == [True, True, False]
+    assert "num_ctx" in runs.error[2]
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,39 @@ def test_anthropics_cache_is_counted_beside_its_input(impersonate):
     )
 
 
+def test_a_cache_for_an_hour_is_dearer(impersonate):
+    usage = {"input_tokens": 0, "output_tokens": 0, "cache_creation_input_tokens": 300}
+    usage["cache_creation"] = {"ephemeral_1h_input_tokens": 100}
+    impersonate("api.anthropic.com", lambda _: message(usage=usage))
+    runs = run(design(1, models="claude-haiku-4-5"), msa.backend_anthropic())
+    assert cost_of(runs) == [pytest.approx((200 * 1.25 + 100 * 2) / 1e6)]
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "price"),
+    [
+        ("priority", {}, 3.5),
+        ("priority", {"service_tier": "default"}, 2),
+        ("auto", {"service_tier": "priority"}, 3.5),
+        (None, {"model": "gpt-4.1-mini-2025-04-14"}, 0.4),
+    ],
+)
+def test_the_tier_and_the_model_that_answered_set_the_price(
+    impersonate, asked, reply, price
+):
+    impersonate("api.openai.com", lambda _: used(1000, 0) | reply)
+    backend = msa.backend_openai_compatible(service_tier=asked)
+    runs = run(design(1, models="gpt-4.1"), backend)
+    assert cost_of(runs) == [pytest.approx(price / 1000)]
+
+
+def test_the_forecast_knows_each_tiers_price():
+    tiers = {"service_tier": ["default", "priority"]}
+    calls = design(models="gpt-4.1", settings=tiers)
+    usual, priority = calls.msa.cost(msa.backend_openai_compatible(max_tokens=9)).cost
+    assert priority == pytest.approx(1.75 * usual, rel=0.02)
+
+
 def test_the_servers_figure_wins_and_a_local_model_has_no_price(serve):
     replies = [used(1, 1, cost=0.5), used(1, 1)]
     url = serve(lambda request: replies[request.number % 2 - 1]).url

@@ -11,6 +11,10 @@ from msapandas.arguments import show, some
 from msapandas.backends.addresses import is_loopback
 from msapandas.backends.chatlas import private
 from msapandas.backends.chatlas.turns import read_exception, read_turn
+from msapandas.backends.http.endpoint import Endpoint
+from msapandas.backends.http.ollama import ContextWindow, is_from_ollama
+from msapandas.backends.http.openai import OPENAI
+from msapandas.backends.http.transport import Transport
 from msapandas.backends.limits.throttle import Throttles
 from msapandas.backends.prices import Prices
 from msapandas.backends.reply import Reply
@@ -24,6 +28,7 @@ from msapandas.schema.ids import id_among
 ANY_MODEL = ""  # The key of a Chat that was given alone. No model_id is empty.
 # Request fields that chatlas knows by another name.
 PARAMETERS = {"logprobs": "log_probs", "stop": "stop_sequences"}
+OLLAMA_TIMEOUT_S = 600
 
 
 class Chatlas(Service):
@@ -31,6 +36,7 @@ class Chatlas(Service):
         self._chats = {model_id: _own_copy(chat) for model_id, chat in chats.items()}
         # The one that a lone Chat has answered for.
         self._only_model: str | None = None
+        self._windows: dict[str, ContextWindow] = {}  # By the server's address.
         providers = [chat.provider for chat in chats.values()]
         url = private.base_url(providers[0])
         super().__init__(
@@ -67,7 +73,21 @@ class Chatlas(Service):
 
     def ask(self, request: Request, stop: Stop) -> Reply:
         self._only_model = request.model
-        return super().ask(request, stop)
+        reply = super().ask(request, stop)
+        if is_from_ollama(reply):
+            chat = self._chat(request)
+            messages = request.messages(chat.system_prompt)
+            window = self._window(private.base_url(chat.provider))
+            window.refuse_if_cut(chat.provider.model, messages, reply)
+        return reply
+
+    def _window(self, url: str) -> ContextWindow:
+        """chatlas can't reach Ollama's own API, which tells if a prompt was cut."""
+        if url not in self._windows:
+            endpoint = Endpoint(OPENAI, url, api_key="", headers=None)
+            transport = Transport(endpoint.url, endpoint.headers, OLLAMA_TIMEOUT_S)
+            self._windows[url] = ContextWindow(endpoint, transport)
+        return self._windows[url]
 
     def build(self, request: Request) -> tuple[Chat[Any, Any], str]:
         chat = copy.deepcopy(self._chat(request))
@@ -93,7 +113,12 @@ class Chatlas(Service):
             return turns[-1].model_copy(update={"finish_reason": None})
 
         chat.provider.value_turn = keep_turn  # type: ignore[method-assign]
-        chat.chat(prompt, echo="none", stream=False)
+        try:
+            chat.chat(prompt, echo="none", stream=False)
+        except Exception:
+            # Its own tally of tokens fails on a reply that lacks a count.
+            if not turns:
+                raise
         return turns[-1]
 
     def read(self, received: Any) -> Reply:
@@ -111,10 +136,14 @@ class Chatlas(Service):
         }
         return as_record(_request_fields(chat) | own)
 
-    def size(self, request: Request) -> Size:
+    def sent_fields(self, request: Request) -> dict[str, Any]:
         chat = self._chat(request)
         own = {"max_tokens": private.token_limit(chat.provider)} | _request_fields(chat)
-        return size_of(request.messages(chat.system_prompt), request.fields(own))
+        return request.fields(own)
+
+    def size(self, request: Request) -> Size:
+        messages = request.messages(self._chat(request).system_prompt)
+        return size_of(messages, self.sent_fields(request))
 
     def priced_as(self, request: Request) -> str:
         return str(self._chat(request).provider.model)

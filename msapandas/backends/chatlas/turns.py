@@ -21,6 +21,7 @@ def read_turn(turn: Any) -> Reply:
         "provider": completion.get("provider"),
         "usage": completion.get("usage") or completion.get("usage_metadata"),
         "system_fingerprint": completion.get("system_fingerprint"),
+        "service_tier": completion.get("service_tier"),
         "finish_reason": turn.finish_reason,
     }
     text = turn.text

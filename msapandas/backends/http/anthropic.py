@@ -41,7 +41,7 @@ class Messages(HttpBackend):
     def check(self, requests: list[Request]) -> None:
         super().check(requests)
         for request in requests:
-            fields = request.fields(self.fields)
+            fields = self.sent_fields(request)
             if lacking := [name for name in LACKING if name in fields]:
                 raise ValueError(
                     f"backend_anthropic can't send {lacking[0]}=, as Anthropic's API "
@@ -51,12 +51,12 @@ class Messages(HttpBackend):
                 raise ValueError("Anthropic's API needs max_tokens. Give a number.")
 
     def headers(self, request: Request) -> dict[str, str]:
-        samples = not SAMPLING.isdisjoint(request.fields(self.fields))
+        samples = not SAMPLING.isdisjoint(self.sent_fields(request))
         return {"anthropic-version": SAMPLING_VERSION if samples else VERSION}
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = request.messages(self.system)
-        body = {"model": request.model, **request.fields(self.fields)}
+        body = {"model": request.model, **self.sent_fields(request)}
         if messages[0]["role"] == "system":
             body["system"] = messages.pop(0)["content"]
         # A parser's schema comes in OpenAI's wrapping.

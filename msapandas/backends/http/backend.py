@@ -108,14 +108,17 @@ class HttpBackend(Service):
     def settings(self, request: Request) -> dict[str, Any]:
         return self._record
 
+    def sent_fields(self, request: Request) -> dict[str, Any]:
+        return request.fields(self.fields)
+
     def size(self, request: Request) -> Size:
-        return size_of(request.messages(self.system), request.fields(self.fields))
+        return size_of(request.messages(self.system), self.sent_fields(request))
 
     def provider_url(self, request: Request) -> str | None:
         return None if self.endpoint.is_local else self.endpoint.shown
 
     def request_facts(self, request: Request) -> dict[str, Any]:
-        fields = request.fields(self.fields)
+        fields = self.sent_fields(request)
         routing = first_object(fields.get("provider"))
         facts = {
             "provider_order": routing.get("order"),
@@ -139,7 +142,7 @@ class HttpBackend(Service):
         if (
             status in (400, 422)
             and about_temperature
-            and "temperature" in request.fields(self.fields)
+            and "temperature" in self.sent_fields(request)
         ):
             return "Pass temperature=None to leave it out"
         if status == 404:

@@ -18,6 +18,10 @@ MOST_BYTES_PER_TOKEN = 8  # Real text has about half as many.
 DEFAULT_WINDOW = 2048  # The smallest that Ollama picks by itself.
 
 
+def is_from_ollama(reply: Reply) -> bool:
+    return reply.meta.get("system_fingerprint") == FINGERPRINT
+
+
 class ContextWindow:
     def __init__(self, endpoint: Endpoint, transport: Transport) -> None:
         self._endpoint = endpoint
@@ -27,7 +31,7 @@ class ContextWindow:
 
     def refuse_if_cut(self, model: str, messages: list[Message], reply: Reply) -> None:
         """Turn an answer to only a part of `messages` into a failure."""
-        if reply.failure or reply.meta.get("system_fingerprint") != FINGERPRINT:
+        if reply.failure or not is_from_ollama(reply):
             return
         if not self._was_cut(model, messages, reply.usage.input_tokens or 0):
             return

@@ -32,7 +32,7 @@ class ChatCompletions(HttpBackend):
         return {
             "model": request.model,
             "messages": messages,
-            **request.fields(self.fields),
+            **self.sent_fields(request),
         }
 
     def read_answer(self, reply: dict[str, Any], headers: Mapping[str, str]) -> Reply:
@@ -101,6 +101,7 @@ def _meta(
         "refusal": message.get("refusal"),
         "finish_reason": choice.get("finish_reason"),
         "native_finish_reason": choice.get("native_finish_reason"),
+        "service_tier": reply.get("service_tier"),
     }
     meta = {name: value for name, value in facts.items() if value is not None}
     meta["system_fingerprint"] = reply.get("system_fingerprint")

@@ -25,6 +25,7 @@ class Usage(NamedTuple):
     cost: float | None = None
     cache_read_tokens: float = 0
     cache_write_tokens: float = 0
+    cache_write_1h_tokens: float = 0  # Those of them that are kept longer, and dearer.
 
     def plus(self, other: "Usage") -> "Usage":
         sums: list[Any] = [
@@ -67,7 +68,14 @@ def read_usage(reported: object) -> Usage:
         cost=_first_number(reported, ("cost",)),
         cache_read_tokens=cache_read or _cached_tokens(reported),
         cache_write_tokens=cache_write,
+        cache_write_1h_tokens=_cached_for_an_hour(reported),
     )
+
+
+def _cached_for_an_hour(reported: dict[str, Any]) -> float:
+    if isinstance(details := reported.get("cache_creation"), dict):
+        return _first_number(details, ("ephemeral_1h_input_tokens",)) or 0
+    return 0
 
 
 def _cached_tokens(reported: dict[str, Any]) -> float:
