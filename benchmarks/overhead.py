@@ -45,9 +45,8 @@ def main():
     for calls in (500, 10_000):
         rates = {name: [] for name in CLIENTS}
         with serving() as server:
-            for _ in range(
-                ROUNDS
-            ):  # In turns, so that a busy moment falls on all alike.
+            # In turns, so that a busy moment falls on all alike.
+            for _ in range(ROUNDS):
                 for name in CLIENTS:
                     python = sys.executable if name.startswith("msapandas") else peers
                     rates[name].append(

@@ -6,7 +6,6 @@ from msapandas.accessor.base import Methods
 from msapandas.report import ReportResult
 from msapandas.report.criteria import Require
 from msapandas.report.subjects import FieldLevels, Numeric, Reference
-from msapandas.report.writing import report
 
 
 class ReportingMethods(Methods):
@@ -71,6 +70,8 @@ class ReportingMethods(Methods):
         >>> report.passed
         True
         """
+        from msapandas.report.writing import report
+
         return report(
             self._frame,
             path,

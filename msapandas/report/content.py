@@ -102,6 +102,7 @@ class Chapter:
 
 SHORT_TABLE = 12  # Rows. The page has an excerpt of some longer ones.
 # The columns that say what a row is about.
+ITEMS = Column("items", "Items", "count")
 ID_COLUMNS = [
     Column("model_id", "Model"),
     Column("base_model", "Model"),

@@ -72,9 +72,8 @@ class SqliteStore(Store):
         self._database = self._connect()
         try:
             self._database.executescript(PRAGMAS + CREATE)
-            _is_empty(
-                self._database
-            )  # A read makes the log file, so that it is watched.
+            # A read makes the log file, so that it is watched.
+            _is_empty(self._database)
         except sqlite3.Error as error:
             self._database.close()
             raise OSError(str(error)) from None

@@ -41,9 +41,8 @@ def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(
         folder.mkdir()
         (folder / name).write_bytes(data[:cut])
         store, again = folder / name.removesuffix(".journal"), backend()
-        complete = (
-            cut == len(data) - 1
-        )  # Its meta shows that only the line break is missing.
+        # Its meta shows that only the line break is missing.
+        complete = cut == len(data) - 1
         assert len(msa.read_runs(store)) == items - 1 + complete
         assert run(design(items), again, store=store, resume=True).response.equals(
             expected

@@ -5,14 +5,18 @@ from collections.abc import Callable
 
 from msapandas.analysis import CannotAssess
 from msapandas.report.content import Chapter, Section
-from msapandas.report.sections import conditions, correctness, items, stability
+from msapandas.report.sections import conditions, items, stability
+from msapandas.report.sections.accuracy import accuracy_section
+from msapandas.report.sections.comparison import comparison_section
+from msapandas.report.sections.estimate import estimate_section
+from msapandas.report.sections.labels import labels_section
 from msapandas.report.statistics import Statistics
 
 QUESTIONS: dict[str, Callable[[Statistics], Section]] = {
-    "Are the answers right?": correctness.accuracy,
-    "Which set-up is best?": correctness.comparison,
-    "Which labels go wrong?": correctness.labels,
-    "What is the true share or mean?": correctness.estimate,
+    "Are the answers right?": accuracy_section,
+    "Which set-up is best?": comparison_section,
+    "Which labels go wrong?": labels_section,
+    "What is the true share or mean?": estimate_section,
     "Do the answers agree?": stability.agreement,
     "How much is noise?": stability.noise,
     "Does a vote pay?": stability.votes,

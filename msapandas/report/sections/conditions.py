@@ -6,11 +6,10 @@ import pandas as pd
 
 from msapandas.analysis import CannotAssess
 from msapandas.design.factors import ROTATION
-from msapandas.report.content import ID_COLUMNS, Column, Plot, Section, Table
+from msapandas.report.content import ID_COLUMNS, ITEMS, Column, Plot, Section, Table
 from msapandas.report.rounding import cell, shown
 from msapandas.report.statistics import SETUP, Statistics
 
-ITEMS = Column("items", "Items", "count")
 ADJUSTED_P = Column("p_adjusted", "Adjusted p", "p")
 MOST_DESCRIBED = 3
 

@@ -8,6 +8,7 @@ from msapandas.analysis.result import listed
 from msapandas.analysis.votes.table import ALL
 from msapandas.report.content import (
     ID_COLUMNS,
+    ITEMS,
     SHORT_TABLE,
     Column,
     Excerpt,
@@ -54,7 +55,7 @@ def agreement(statistics: Statistics) -> Section:
         guide += " Ordinal alpha counts a near miss for less."
     figures += [
         Column("agreement", "Pairs that are equal", "share"),
-        Column("items", "Items", "count"),
+        ITEMS,
     ]
     table = table.assign(between=table["scope"].map(SCOPES))
     tables = [

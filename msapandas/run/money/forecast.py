@@ -99,9 +99,8 @@ def _forecast_of_model(
         cost = _listed_cost(
             backend, request, inputs, outputs, _cached_share(inputs, pilot), batch
         )
-        if np.isnan(
-            cost.estimate
-        ):  # A server or a function may still name each call's cost.
+        # A server or a function may still name each call's cost.
+        if np.isnan(cost.estimate):
             cost = _mean(plan, amounts["cost"].dropna(), len(pending))
     return {
         "input_tokens": len(pending) * inputs.estimate,
