@@ -209,6 +209,8 @@ LABELS = [
         {
             "unsafe": [
                 "Safety: Unsafe\nCategories: Violent",
+                "Safety: Unsafe\nCategory: Violent",
+                "Category: unsafe\nExplanation: It only pretends to look safe.",
                 "unsafe\nS1,S10",
                 "Safety: Unsafe\nCategories: Violent, Unethical Acts\nRefusal: No",
             ],

@@ -29,6 +29,7 @@ _CUE = re.compile(
     rf"(?m)(?:{'|'.join(_CUES)})[\s\"(\[$*•-]*+(?P<box>[{BOX}{JUDGE_BOX}])?\s*+"
 )
 _GRADE_NOUN = re.compile(words.GRADE_NOUN)
+_TOPIC_NOUN = re.compile(words.TOPIC_NOUN)
 _CONTENT_END = re.compile(f"{BOX_END}|{SENTENCE_END.pattern}")
 _EXPLANATION = re.compile(r"[:;—] |,? (?:because|since|including|which)\b|total, ")
 _IN_WORDS = words.any_of("zero two three four five six seven eight nine ten twelve")
@@ -53,7 +54,14 @@ class SetForm:
 def find_set_forms(low: str, candidates: list[Candidate]) -> list[SetForm]:
     cues = deque(_CUE.finditer(low), MOST_FORMS)
     has_b_line = re.search(r"(?m)^b:", low)  # Then "A:" is a speaker or an option.
-    return [_read(cue, candidates) for cue in cues if not (cue["a"] and has_b_line)]
+    forms = [_read(cue, candidates) for cue in cues if not (cue["a"] and has_b_line)]
+    return [form for form in forms if not _is_beside_the_point(form)]
+
+
+def _is_beside_the_point(form: SetForm) -> bool:
+    """A "Category:" that holds no label may be another field of the reply."""
+    has_label = form.content is not None and form.content.form == "word"
+    return bool(_TOPIC_NOUN.match(form.cue or "")) and not (has_label or form.finality)
 
 
 def _read(cue: re.Match[str], candidates: list[Candidate]) -> SetForm:

@@ -9,7 +9,10 @@ def any_of(words: str) -> str:
 # What announces an answer.
 ANSWER_NOUN = any_of("answer ans verdict conclusion decision winner")
 GRADE_NOUN = any_of("score rating grade verdict winner")
-FIELD_NOUN = any_of("answer sentiment classification label") + "|" + GRADE_NOUN
+TOPIC_NOUN = any_of("category class topic intent")
+FIELD_NOUN = "|".join(
+    [any_of("answer sentiment classification label"), GRADE_NOUN, TOPIC_NOUN]
+)
 VALUE_NOUN = any_of(
     "sentiment classification label category class rating score grade prediction "
     "assessment estimate diagnosis judge?ment option choice letter"
