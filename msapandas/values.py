@@ -10,6 +10,7 @@ import pandas as pd
 
 from msapandas.arguments import function, show
 from msapandas.parsers import FACTORIES
+from msapandas.picks import unrotated
 from msapandas.schema.columns import SHOWN_LABELS, TEXT, require
 from msapandas.schema.ids import as_id, id_among
 from msapandas.schema.meta.facts import read_facts
@@ -62,7 +63,7 @@ class Parsers:
         except Exception as error:
             return Reading(problem=describe(error))
         if rotation:
-            value = _unrotated(value, json.loads(rotation))
+            value = unrotated(value, json.loads(rotation))
         return Reading(to_text(value))
 
 
@@ -135,23 +136,3 @@ def _named(by_prompt: Any) -> dict[str, Any]:
         f"parse_by_prompt={show(by_prompt)} won't work: give a mapping from prompt_id "
         "to parser, with names that are unique, non-empty strings."
     )
-
-
-def _unrotated(value: Any, own_labels: dict[str, str]) -> Any:
-    """The label that the picked option has in rotation 0. Other values stay."""
-    if isinstance(value, dict):
-        return {
-            name: _unrotated_field(item, own_labels) for name, item in value.items()
-        }
-    if isinstance(value, list | tuple):  # A ranking, or several picks.
-        return [_unrotated(item, own_labels) for item in value]
-    text = to_text(value) or ""
-    in_any_case = {shown.casefold(): own for shown, own in own_labels.items()}
-    return own_labels.get(text, in_any_case.get(text.strip().casefold(), value))
-
-
-def _unrotated_field(value: Any, own_labels: dict[str, str]) -> Any:
-    """In a field, only text can be told to be a pick: a 2 may be a score."""
-    if isinstance(value, list | tuple):
-        return [_unrotated_field(item, own_labels) for item in value]
-    return _unrotated(value, own_labels) if isinstance(value, str | dict) else value

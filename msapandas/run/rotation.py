@@ -1,11 +1,11 @@
 """Refusing a parser whose picks could not be traced to a rotated design's options."""
 
-import re
 from typing import Any
 
 import pandas as pd
 
 from msapandas.arguments import some
+from msapandas.picks import as_word
 from msapandas.schema.columns import SHOWN_LABELS
 from msapandas.schema.ids import as_id
 from msapandas.schema.meta.fields import decode
@@ -55,5 +55,7 @@ def _is_near_miss(label: str, levels: list[Any]) -> bool:
         level.casefold() for level in levels if isinstance(level, str)
     ]:
         return False
-    as_word = re.compile(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])", re.IGNORECASE)
-    return any(as_word.search(str(level)) for level in levels)
+    return any(
+        as_word(label).search(str(level)) or as_word(str(level)).search(label)
+        for level in levels
+    )

@@ -199,3 +199,32 @@ def test_a_token_limit_binds_when_it_is_a_factor(server, tmp_path):
 def test_a_ranking_names_the_options_too():
     answer = Counting(lambda row: "AB" if pick_good(row["prompt"]) == "A" else "BA")
     assert set(run(judged(), answer, list).value) == {'["A","B"]'}
+
+
+def test_a_parser_with_only_a_word_of_the_rotated_labels_raises():
+    rotate = {"Response A": "one", "Response B": "two"}
+    design = ITEMS.msa.design("{one} {two}", "m", rotate=rotate)
+    with pytest.raises(ValueError, match=r"rotate.*'Response A'.*'A'"):
+        design.msa.run(Counting(), msa.parse_choice(["A", "B"]))
+
+
+@pytest.mark.parametrize(
+    ("labels", "names", "are_traced"),
+    [
+        ("AB", ["A", "B"], True),
+        ("AB", ["score_a", "score_b"], True),
+        ("12", ["criterion_1", "criterion_2"], False),
+        ("AB", ["is_a_tie", "other"], False),
+    ],
+)
+def test_a_field_for_each_option_follows_its_option(labels, names, are_traced):
+    def judge(prompt, model, row):
+        scores = [5 if shown == "good" else 1 for shown in prompt.split()]
+        return json.dumps(dict(zip(names, scores, strict=True)))
+
+    rotate = dict(zip(labels, ["one", "two"], strict=True))
+    runs = ITEMS.msa.design("{one} {two}", "m", rotate=rotate, reps=1).msa.run(
+        judge, msa.parse_fields(dict.fromkeys(names, int)), verbose=False
+    )
+    assert runs["value"].nunique() == (1 if are_traced else 2)
+    assert json.loads(runs.query("rotation == 0")["value"].item())[names[0]] == 5
