@@ -90,9 +90,7 @@ def _of_labels(study: Study, setups: Crossing, known: KnownLabels) -> pd.DataFra
 
 def _per_label(study: Study, setups: Crossing, known: KnownLabels) -> pd.DataFrame:
     scored = study.answered & (known.codes >= 0)
-    labels = np.union1d(
-        study.scale.codes[scored & study.has_value], known.codes[scored]
-    )
+    labels = np.union1d(known.said[scored & (known.said >= 0)], known.codes[scored])
     if len(labels) > MOST_LABELS or len(labels) * len(setups.ids) > MOST_PER_LABEL_ROWS:
         raise CannotAssess(
             f"per_label=True takes up to {MOST_LABELS} labels and lists up to "
@@ -135,7 +133,7 @@ def _rows_of_each(setups: Crossing, scored: Flags) -> Iterator[tuple[int, Ints]]
 
 def _marked(study: Study, known: KnownLabels, rows: Ints) -> Marked:
     item = combine(study.item.codes[rows])
-    return Marked(item, study.scale.codes[rows], known.codes[rows])
+    return Marked(item, known.said[rows], known.codes[rows])
 
 
 def _order_figures(measured: Measured) -> dict[str, float]:

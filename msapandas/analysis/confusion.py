@@ -58,7 +58,7 @@ def confusion(part: Part, reference: str, levels: Levels) -> ConfusionResult:
             "No answer has a reference to be compared with."
         )
     item = combine(study.item.codes[rows])
-    marked = Marked(item, study.scale.codes[rows], known.codes[rows])
+    marked = Marked(item, known.said[rows], known.codes[rows])
     codes = np.arange(len(known.labels)) if study.scale.ordered else marked.labels
     if len(codes) > MOST_LABELS:
         raise CannotAssess(

@@ -11,18 +11,30 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from msapandas.analysis.consensus import mean_and_sd, vote
-from msapandas.analysis.counting import Flags, Floats, divide, per_group, sum_by
+from msapandas.analysis.consensus import mean_and_sd
+from msapandas.analysis.counting import (
+    Flags,
+    Floats,
+    divide,
+    group_size,
+    per_group,
+    sum_by,
+)
 from msapandas.analysis.grouping import CannotAssess, Part
 from msapandas.analysis.intervals import Bootstrap, Figure, mean, share, t_quantile
 from msapandas.analysis.references import known_labels, known_numbers
 from msapandas.analysis.result import rounded
 from msapandas.analysis.scale import Levels
 from msapandas.analysis.study import Study, read_study
+from msapandas.schema.groups import combine
 
 FEWEST_LABELLED = 10
 MOST_LABELS = 100
 PLAINLY = 0.001  # At most this share of truly random samples is refused.
+
+
+class NotRandom(ValueError):
+    """The items with a reference were chosen, and so can't stand for the rest."""
 
 
 class Quantity(NamedTuple):
@@ -94,10 +106,12 @@ class Regression:
 def estimate(part: Part, reference: str, levels: Levels, numeric: bool) -> pd.DataFrame:
     study = read_study(part, levels, "estimate")
     numeric = numeric or study.scale.is_continuous
-    records = []
+    records: list[dict[str, Any]] = []
     for label, predicted, true in (_means if numeric else _shares)(study, reference):
         labelled = ~np.isnan(true)
-        _refuse_too_little(study, labelled, reference)
+        if not records:  # The same items are labelled for each.
+            _refuse_too_little(study, labelled, reference)
+            _refuse_other_setups(study, labelled)
         what = "mean answer" if numeric else f"share of answers that are {label!r}"
         _refuse_if_chosen(predicted, labelled, what)
         records.append({"label": label, **_figures(predicted, true, numeric)})
@@ -105,7 +119,7 @@ def estimate(part: Part, reference: str, levels: Levels, numeric: bool) -> pd.Da
         raise CannotAssess("No row has a value or a reference.")
 
     # People often check just the items on which the answers disagree.
-    spread = mean_and_sd(study)["sd"].to_numpy() if numeric else 1 - vote(study).share
+    spread = _disagreement(study, numeric)
     _refuse_if_chosen(spread, labelled, "disagreement between an item's answers")
     return pd.DataFrame(records).assign(
         missing=int((~study.has_value).sum()),
@@ -145,8 +159,8 @@ def _shares(study: Study, reference: str) -> Iterator[Quantity]:
             f"estimate() takes up to {MOST_LABELS} labels, and this study has "
             f"{len(known.labels):,}. Keep fewer, or pass numeric=True for a mean."
         )
-    rows, items = study.has_value, len(study.item.ids)
-    item, said = study.item.codes[rows], study.scale.codes[rows]
+    rows, items = known.said >= 0, len(study.item.ids)
+    item, said = study.item.codes[rows], known.said[rows]
     weight = study.equal_weights(rows)
     total = sum_by(item, weight, items)
     true = per_group(study.item.codes, known.codes)
@@ -155,6 +169,18 @@ def _shares(study: Study, reference: str) -> Iterator[Quantity]:
         predicted = divide(sum_by(item[gave], weight[gave], items), total)
         is_label = np.where(true >= 0, true == code, np.nan)
         yield Quantity(known.labels[code], predicted, is_label)
+
+
+def _disagreement(study: Study, numeric: bool) -> Floats:
+    """By item, over pairs of answers, so that more answers don't make it larger."""
+    if numeric:
+        variance: Floats = mean_and_sd(study)["sd"].to_numpy() ** 2
+        return variance
+    item, said = study.item.codes[study.has_value], study.scale.codes[study.has_value]
+    answers = group_size(item)
+    unlike = answers - group_size(combine(item, said))
+    items = len(study.item.ids)
+    return divide(sum_by(item, unlike, items), sum_by(item, answers - 1, items))
 
 
 def _slope(sums: Floats) -> Floats:
@@ -175,6 +201,31 @@ def _refuse_too_little(study: Study, labelled: Flags, reference: str) -> None:
         raise CannotAssess("No row has a value, so there are no answers to go by.")
 
 
+def _refuse_other_setups(study: Study, labelled: Flags) -> None:
+    """One set-up's errors on the labelled items say nothing of another's elsewhere."""
+    setups = study.setups()
+    if len(setups.ids) == 1 or (~labelled).sum() < FEWEST_LABELLED:
+        return
+    item, setup = study.item.codes[study.answered], setups.codes[study.answered]
+    once = 1 / group_size(combine(setup, item))
+
+    def share_answered(items: Flags) -> Floats:
+        shares: Floats = (
+            sum_by(setup, once * items[item], len(setups.ids)) / items.sum()
+        )
+        return shares
+
+    of_labelled, of_rest = share_answered(labelled), share_answered(~labelled)
+    gaps = np.abs(of_labelled - of_rest)
+    if gaps.max() > 0.5:
+        worst = int(gaps.argmax())
+        raise CannotAssess(
+            f"{' / '.join(map(str, setups.ids.iloc[worst]))} answered "
+            f"{of_labelled[worst]:.0%} of the items with a reference, and "
+            f"{of_rest[worst]:.0%} of the rest. Keep the set-ups that answered both."
+        )
+
+
 def _refuse_if_chosen(values: Floats, labelled: Flags, what: str) -> None:
     """Raise if a random sample would hardly ever differ as much from the rest."""
     known = ~np.isnan(values)
@@ -183,7 +234,7 @@ def _refuse_if_chosen(values: Floats, labelled: Flags, what: str) -> None:
     if not smaller.any() or values.min() == values.max():
         return
     if _chance_of_sample(values, smaller) < PLAINLY:
-        raise ValueError(
+        raise NotRandom(
             "The items with a reference are plainly not a random sample: the "
             f"{what} is {rounded(values[labelled].mean())} for them, and "
             f"{rounded(values[~labelled].mean())} for the rest. An estimate from them "

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from msapandas.analysis.scale import NO_VALUE
 from msapandas.arguments import show, suggest
 from msapandas.schema.columns import TEXT, require
 from msapandas.schema.groups import Ints
@@ -36,8 +38,10 @@ class Objects:
 
 def read_objects(column: "pd.Series[Any]") -> Objects:
     """Decode `column`. Raises ValueError if it holds anything but objects."""
-    if column.dtype == object:  # Dicts can't be hashed.
-        column = column.map(to_text)
+    if _may_be_nested(column):
+        column = pd.Series(
+            map(to_text, column.tolist()), dtype=object, name=column.name
+        )
     codes, texts = pd.factorize(column, use_na_sentinel=False)
     distinct = [_decode(text, column.name) for text in texts.tolist()]
     names = sorted({name for fields in distinct for name in fields})
@@ -78,6 +82,14 @@ def fields(frame: pd.DataFrame, references: Mapping[str, Any] | None) -> pd.Data
     table.insert(place, "field", pd.Series(field))
     table.insert(place + 2, "reference", _interleaved(truths))
     return table
+
+
+def _may_be_nested(column: "pd.Series[Any]") -> bool:
+    """Whether it may hold lists or dicts, which can't be hashed."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.ArrowDtype):
+        return bool(pa.types.is_nested(dtype.pyarrow_dtype))
+    return bool(pd.api.types.is_object_dtype(dtype))
 
 
 def _decode(text: Any, column: object) -> dict[str, Any]:
@@ -124,7 +136,7 @@ def _references(
     if columns is None and "reference" in frame:
         whole = find_objects(frame["reference"])
         if whole is not None:
-            return [_field_as_text(whole, name) for name in names]
+            return [_true_field(whole, name) for name in names]
     columns = columns or {}
     nothing = pd.Series(pd.NA, index=range(len(frame)), dtype=TEXT)
     return [
@@ -148,9 +160,18 @@ def _field_as_text(objects: Objects, name: str) -> "pd.Series[Any]":
     return pd.Series(texts.take(objects.codes))
 
 
+def _true_field(records: Objects, name: str) -> "pd.Series[Any]":
+    """In a true record, a null says that the item has no such thing."""
+    texts = _field_as_text(records, name)
+    if texts.isna().all():  # Nobody has labelled this field.
+        return texts
+    is_named = np.array([name in record for record in records.distinct])
+    return texts.mask(texts.isna() & is_named[records.codes], NO_VALUE)
+
+
 def _column_as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """A column of references, written as a parser's results are."""
-    if column.dtype == object:  # Lists can't be hashed.
+    if _may_be_nested(column):
         return pd.Series([_cell_as_text(cell) for cell in column], dtype=TEXT)
     codes, cells = pd.factorize(column, use_na_sentinel=False)
     if str(column.dtype).lower() == "float32":  # Or 13.1 would be 13.100000381.

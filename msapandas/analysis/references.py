@@ -1,13 +1,16 @@
 """The known answers: on one scale with the model's, or refused with the cause."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from msapandas.analysis.counting import Flags, Floats, mean_by, varies
-from msapandas.analysis.scale import Scale, read_scale
+from msapandas.analysis.sameness import read_spellings
+from msapandas.analysis.scale import NO_VALUE, Scale, read_scale
 from msapandas.analysis.study import Study, column
 from msapandas.arguments import show, some
 from msapandas.schema.groups import Ints
@@ -19,12 +22,15 @@ FEW_LABELS = 20
 STRAY_ANSWERS = 0.25
 STRAY_ITEMS = 0.05
 MOST_DECIMALS = 6
+FORMATTED_NUMBER = re.compile(r"\W*\d[\d.,'\s]*\W*")  # "1,234", "$12", "7,5 %"
+PLACEHOLDER = re.compile(r"[\s\-–—_?./]+")
 
 
 @dataclass(frozen=True)
 class KnownLabels:
-    """`codes` and the study's own both point into `labels`: the answers' come first."""
+    """`said` and `codes` both point into `labels`, of which the answers' come first."""
 
+    said: Ints  # By row, or -1 if it has no value.
     codes: Ints  # By row, or -1 if its item has no reference.
     labels: list[Any]
     scores: Floats | None  # The place of each label, if they have an order.
@@ -37,12 +43,39 @@ class KnownLabels:
 
 
 def known_labels(study: Study, reference: str) -> KnownLabels:
-    """The references, to be compared with the answers for being the same."""
+    """The references, to be compared with the answers for being the same.
+
+    The reference NO_VALUE says that there is nothing to find, as for an optional field.
+    In a study with those, to give no value is an answer like any other.
+    """
+    known = _stated_labels(study, reference)
+    wants_nothing = _says_nothing(column(study.frame, reference))
+    if not wants_nothing.any():
+        return known
+    nothing = len(known.labels)
+    gave_nothing = study.answered & ~study.has_value
+    return KnownLabels(
+        said=np.where(gave_nothing, nothing, known.said),
+        codes=np.where(wants_nothing, nothing, known.codes),
+        labels=[*known.labels, NO_VALUE],
+        scores=None,
+    )
+
+
+def _says_nothing(references: "pd.Series[Any]") -> Flags:
+    codes, distinct = read_spellings(references)
+    is_mark = [isinstance(cell, str) and cell == NO_VALUE for cell in distinct]
+    flags: Flags = np.array([*is_mark, False])[codes]
+    return flags
+
+
+def _stated_labels(study: Study, reference: str) -> KnownLabels:
     given = study.scale
     known = _read(study, reference, given.labels if given.ordered else None)
     _refuse_lost_label(study, known, reference)
     if given.ordered:
-        return KnownLabels(known.codes, given.labels, given.ranks("levels"))
+        ranks = given.ranks("levels")
+        return KnownLabels(given.codes, known.codes, given.labels, ranks)
 
     place = {key: i for i, key in enumerate(given.meanings)}
     labels = list(given.labels)
@@ -51,9 +84,13 @@ def known_labels(study: Study, reference: str) -> KnownLabels:
             labels.append(label)
     places = np.array([*(place[key] for key in known.meanings), -1], dtype=np.intp)
     joint = Scale(places[known.codes], labels, list(place), False)
+    _refuse_whole_records(study, known, reference)
+    _refuse_formatted_numbers(study, known, reference)
+    _refuse_placeholders(study, known, reference)
     _refuse_finer_numbers(study, known, reference)
     _refuse_strays(study, known, reference)
-    return KnownLabels(joint.codes, labels, None if joint.has_gap else joint.numbers)
+    scores = None if joint.has_gap else joint.numbers
+    return KnownLabels(given.codes, joint.codes, labels, scores)
 
 
 def known_numbers(study: Study, reference: str) -> Floats:
@@ -75,7 +112,10 @@ def _read(study: Study, reference: str, levels: list[Any] | None) -> Scale:
             f"columns are {some(frame.columns.tolist(), 30)}. If it is not there, "
             "merge it in on item_id."
         )
-    known = read_scale(column(frame, reference), levels)
+    cells = column(frame, reference)
+    if (says_nothing := _says_nothing(cells)).any():
+        cells = cells.mask(says_nothing)
+    known = read_scale(cells, levels)
     rows = known.codes >= 0
     mixed = np.flatnonzero(varies(item.codes[rows], known.codes[rows]))
     if len(mixed):
@@ -108,6 +148,46 @@ def _refuse_lost_label(study: Study, known: Scale, reference: str) -> None:
                 "keep_default_na=False. If those items really have no reference, say "
                 f"so with .fillna({{{reference!r}: ''}})."
             )
+
+
+def _refuse_whole_records(study: Study, known: Scale, reference: str) -> None:
+    if study.scale.has_objects and known.labels and not known.has_objects:
+        raise ValueError(
+            f"The answers have several fields, as in {show(study.scale.labels[0])}, "
+            f"and {reference!r} has plain values, such as {show(known.labels[0])}. "
+            f"Take them apart with .msa.fields({{field: {reference!r}}}), and pass "
+            "by='field'."
+        )
+
+
+def _refuse_formatted_numbers(study: Study, known: Scale, reference: str) -> None:
+    """A spreadsheet saves a number as it shows it, and "1,234" may be 1234 or 1.234."""
+    if study.scale.numbers is None or not study.scale.labels:
+        return
+    if formatted := _written_as(FORMATTED_NUMBER, known):
+        raise ValueError(
+            f"The answers are numbers, but {reference!r} holds text such as "
+            f"{formatted[0]!r}. Make numbers of them: pd.read_csv takes "
+            "thousands=',' and decimal=',', and .map(msa.parse_number()) drops units."
+        )
+
+
+def _refuse_placeholders(study: Study, known: Scale, reference: str) -> None:
+    """People write "-" or "?" for an item that they have not labelled."""
+    marks = _written_as(PLACEHOLDER, known)
+    has_signs = any(not re.search(r"\w", str(label)) for label in study.scale.labels)
+    if marks and not has_signs:
+        raise ValueError(
+            f"{reference!r} holds {some(marks)}, which no answer is like. Replace it "
+            f"with '' if those items have no reference, or with {NO_VALUE!r} if there "
+            "is nothing to find in them. If it is a label, list them all in levels."
+        )
+
+
+def _written_as(pattern: re.Pattern[str], scale: Scale) -> list[str]:
+    """Those of its labels that are text, and no number, of this form."""
+    texts = (key for key in scale.meanings if isinstance(key, str))
+    return [text for text in texts if pattern.fullmatch(text)]
 
 
 def _refuse_finer_numbers(study: Study, known: Scale, reference: str) -> None:

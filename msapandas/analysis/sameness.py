@@ -11,6 +11,7 @@
 import ast
 import json
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping
@@ -25,6 +26,8 @@ from msapandas.schema.text import is_missing, to_text
 
 BOOLEANS = {"true": 1.0, "false": 0.0}
 EXACT_FLOATS = 2**53  # Above this, different whole numbers can be one float.
+# Without its decimal point, "1,234" could be a list, or 1.234.
+WITH_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}(?:,\d{3})+\.\d+\s*")
 CONTAINERS = (list, tuple, set, frozenset, np.ndarray)
 
 
@@ -76,6 +79,11 @@ def meaning(answer: Any) -> Hashable:
     return _meaning_of_text(str(answer))
 
 
+def is_object(key: Hashable) -> bool:
+    """Whether a key from `meaning` is that of an object."""
+    return isinstance(key, tuple) and key[0] == "object"
+
+
 def _meaning_of_text(text: str) -> Hashable:
     if (number := _as_number(text)) is not None:
         return number
@@ -92,6 +100,8 @@ def _meaning_of_text(text: str) -> Hashable:
 
 
 def _as_number(text: str) -> float | None:
+    if WITH_THOUSANDS.fullmatch(text):
+        text = text.replace(",", "")
     try:
         number = float(text)
     except ValueError:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from msapandas.analysis.counting import Floats
-from msapandas.analysis.sameness import Spellings, meaning, read_spellings
+from msapandas.analysis.sameness import Spellings, is_object, meaning, read_spellings
 from msapandas.arguments import show, some
 from msapandas.schema.groups import Ints
 from msapandas.schema.levels import checked_levels
@@ -43,6 +43,11 @@ class Scale:
     @property
     def has_order(self) -> bool:
         return self.ordered or self.numbers is not None
+
+    @property
+    def has_objects(self) -> bool:
+        """Whether all the answers are records with fields."""
+        return bool(self.meanings) and all(map(is_object, self.meanings))
 
     @property
     def is_continuous(self) -> bool:

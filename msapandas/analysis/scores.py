@@ -70,15 +70,16 @@ def read_scores(study: Study, reference: str | None, numeric: bool) -> Scores:
         errors = np.abs(values - known_numbers(study, reference))
         step = smallest_step(values)
         return Scores(errors, Measure("mean absolute error", "error", "interval", step))
-    known = known_labels(study, reference).codes
-    counts = study.answered & (known >= 0)
-    right = np.where(counts, study.scale.codes == known, np.nan)
+    known = known_labels(study, reference)
+    counts = study.answered & (known.codes >= 0)
+    right = np.where(counts, known.said == known.codes, np.nan)
     return Scores(right, Measure("accuracy", "share", "nominal"))
 
 
 def notes_on_missing(study: Study, scores: Scores) -> list[str]:
     notes = []
-    unparsed = study.answered & ~study.has_value
+    is_right = scores.values == 1  # With no value, if there was nothing to find.
+    unparsed = study.answered & ~study.has_value & ~is_right
     if unparsed.any():
         how = "They count as wrong."
         if np.isnan(scores.values[unparsed]).all():

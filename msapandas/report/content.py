@@ -82,6 +82,7 @@ class Section:
     gist: str = ""
     score_in_words: str = ""
     accuracies: list[float] = field(default_factory=list)
+    is_alarm: bool = False  # Whether the gist must be told, whatever the criteria say.
     method: str = ""  # A sentence for the methods paragraph.
 
 

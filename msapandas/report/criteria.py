@@ -16,6 +16,11 @@ Require: TypeAlias = Mapping[str, float | Mapping[str, float]] | None
 ABOUT = ["field", *SETUP, "block", "label"]
 FIGURES = ["value", "lower", "upper"]
 UNKNOWN = "It can't be assessed."
+# The items that a model refuses, or that come last in a file, may be unlike the rest.
+MOST_UNANSWERED = 0.05
+UNFINISHED = (
+    "But {:.0%} of the items have no answer: their calls failed or are pending."
+)
 
 
 class Criterion(NamedTuple):
@@ -176,7 +181,11 @@ def check(statistics: Statistics, requirements: list[Requirement]) -> Iterator[A
             yield about | dict.fromkeys(SETUP, ALL) | unknown
             continue
         for row in figures.to_dict("records"):
-            yield about | row | _outcome(criterion, bound, row["lower"], row["upper"])
+            outcome = _outcome(criterion, bound, row["lower"], row["upper"])
+            lacking = statistics.unanswered[row["model_id"], row["prompt_id"]]
+            if outcome["met"] and lacking > MOST_UNANSWERED:
+                outcome = {"met": False, "note": UNFINISHED.format(lacking)}
+            yield about | row | outcome
 
 
 def _outcome(

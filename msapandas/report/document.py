@@ -5,6 +5,7 @@ from typing import Any
 
 from msapandas.report import criteria
 from msapandas.report.answers import data_hash
+from msapandas.report.cautions import on_findings, on_references
 from msapandas.report.content import Chapter
 from msapandas.report.methods import methods_paragraph
 from msapandas.report.record import Record, read_record
@@ -38,19 +39,12 @@ def gather(data: Data, title: str, require: criteria.Require) -> Document:
             found = Statistics(subject, data.factors)
             chapters.append(chapter(found))
             checks += criteria.check(found, requirements)
-            if found.sampling_fault:
-                cautions.append(_on_chosen_references(subject.field))
+            cautions += on_references(found)
+            if requirements:
+                cautions += on_findings(chapters[-1])
         statistics.append(found)
 
     verdict = judge(chapters, criteria.as_table(checks), record.simulated, cautions)
     fingerprint = data_hash(statistics, data.calls)
     methods = methods_paragraph(record, data.factors, chapters, fingerprint)
     return Document(title, verdict, record, chapters, methods, data, statistics)
-
-
-def _on_chosen_references(field: str | None) -> str:
-    whose = "" if field is None else f" for {field}"
-    return (
-        f"The items with a reference{whose} are plainly not a random sample, so the "
-        "accuracy holds for those items alone."
-    )

@@ -11,9 +11,12 @@ from typing import Any
 import pandas as pd
 
 from msapandas.analysis import CannotAssess, GaugeResult
+from msapandas.analysis.counting import mean_by, per_group, sum_by
+from msapandas.analysis.estimate import NotRandom
 from msapandas.analysis.grouping import results_by
 from msapandas.analysis.scale import Scale, read_scale
 from msapandas.analysis.study import Study, read_study
+from msapandas.analysis.votes.table import ALL
 from msapandas.report.review import review_order
 from msapandas.report.subjects import Subject
 from msapandas.schema.columns import KEY
@@ -78,6 +81,16 @@ class Statistics:
         """Whether any set-up is asked about an item more than once."""
         cell = combine(self.study.setups().codes, self.study.item.codes)
         return size(cell) < len(cell)
+
+    @cached_property
+    def unanswered(self) -> dict[tuple[Any, Any], float]:
+        """By set-up, and for ALL, the share of its items with no answer in a block."""
+        study, setup = self.study, self.study.setups().codes
+        cell = combine(setup, study.block.codes, study.item.codes)
+        lacks = sum_by(cell, study.answered) == 0
+        shares = mean_by(per_group(cell, setup), lacks)
+        ids = self.setups[SETUP].itertuples(index=False, name=None)
+        return dict(zip(ids, shares, strict=True)) | {(ALL, ALL): lacks.mean()}
 
     def need_answers(self) -> None:
         if not self.study.answered.any():
@@ -221,8 +234,6 @@ class Statistics:
             _ = self.estimate
         except CannotAssess:
             return None
-        except ValueError as refusal:
-            if "not a random sample" not in str(refusal):
-                raise
+        except NotRandom as refusal:
             return str(refusal)
         return None

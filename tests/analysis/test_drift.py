@@ -127,3 +127,25 @@ def test_groups_print_by_name_and_pass_only_together():
     assert (
         "== b ==\nThere is drift" in repr(drifts) and ">b</h4>" in drifts._repr_html_()
     )
+
+
+def test_items_that_the_model_begins_to_refuse_do_not_pass_unseen():
+    def failing(runs, share, seed):
+        fails = np.random.default_rng(seed).random(len(runs)) < share
+        error = pd.Series("the model refused", runs.index).where(fails)
+        meta = '{"finish_reason": "stop"}'
+        return runs.assign(value=runs["value"].mask(fails), error=error, meta=meta)
+
+    old, new = sitting(0, reps=1), sitting(1, reps=1)
+    refusing = in_blocks(old, failing(new, 0.4, 2)).msa.drift()
+    assert not refusing.passed and "now gave only refusals" in words(refusing)
+    assert in_blocks(failing(old, 0.3, 3), failing(new, 0.3, 4)).msa.drift().passed
+
+
+def test_free_text_does_not_pass_for_steady():
+    numbers = np.random.default_rng(0).permutation(240).reshape(2, 40, 1, 3)
+    texts = numbers.astype(str).astype(object) + " words"
+    result = in_blocks(frame(texts[0]), frame(texts[1])).msa.drift()
+    assert not result.passed and "given only once" in words(result)
+    names = frame(texts[0, :, :, :1])
+    assert in_blocks(names, names).msa.drift().passed

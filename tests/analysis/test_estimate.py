@@ -103,3 +103,19 @@ def test_a_real_model_that_hardly_ever_says_yes():
     runs = runs.assign(reference=runs["reference"].sample(100, random_state=0))
     row = runs.msa.estimate().set_index("label").loc["yes"]
     assert row["model_only"] < 0.05 and row["lower"] < 0.5 < row["upper"]
+
+
+def test_more_replicates_of_the_labelled_items_are_no_sign_of_choosing():
+    runs = annotated(600, skills=[0.8], reps=3)
+    is_labelled = runs["item_id"] < 150
+    runs["reference"] = runs["reference"].where(is_labelled)
+    table = runs[is_labelled | (runs["rep"] == 1)].msa.estimate()
+    assert (table["lower"] < 0.5).all() and (table["upper"] > 0.5).all()
+
+
+def test_a_setup_that_answered_only_the_labelled_items_is_named():
+    runs = annotated(600)
+    is_labelled = runs["item_id"] < 150
+    runs["reference"] = runs["reference"].where(is_labelled)
+    with pytest.raises(ValueError, match="m1 / p answered 100% of the items with"):
+        runs[is_labelled | (runs["model_id"] == "m0")].msa.estimate()

@@ -85,7 +85,7 @@ def test_a_setup_that_never_answered_meets_nothing(gate):
     checks = gate(
         runs.assign(response=runs["value"]), {"accuracy": 0, "alpha": 0}
     ).checks
-    assert checks["model_id"][~checks["met"]].tolist() == ["m2", "m2"]
+    assert checks["model_id"][~checks["met"]].tolist() == ["m2", "(all)", "m2"]
 
 
 def test_references_that_were_picked_pass_nothing(gate):
@@ -176,3 +176,21 @@ def test_without_the_extra_the_error_says_how_to_get_it(
     monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(ImportError, match=r'pip install "msapandas\[report\]"'):
         annotated(12).msa.report(tmp_path / f"report.{suffix}")
+
+
+@pytest.mark.parametrize(("failed", "passed"), [(4, True), (80, False)])
+def test_many_items_with_no_answer_fail_a_criterion(gate, failed, passed):
+    runs = annotated(200, skills=[1])
+    fails = runs["item_id"] < failed
+    runs["error"] = pd.Series("the model refused", runs.index).where(fails)
+    report = gate(runs.assign(value=runs["value"].mask(fails)), {"accuracy": 0.9})
+    assert report.passed == passed
+    assert ("40% of the items have no answer" in words(report)) != passed
+
+
+def test_a_pass_does_not_hide_drift_or_a_label_that_is_never_given(gate):
+    runs = annotated(skills=[1])
+    report = gate(in_blocks(runs, runs.assign(value="yes")), {"accuracy": 0.2})
+    assert report.passed and "There is drift." in report.notes
+    report = gate(runs.assign(value="yes"), {"accuracy": 0.2})
+    assert "No answer is 'no'" in words(report)

@@ -182,6 +182,6 @@ def test_references_for_an_unknown_field_are_not_passed_over(tmp_path):
 
 
 def test_real_drift(tmp_path):
-    report = real("primes_drift").msa.report(tmp_path / "a.xlsx")
+    report = real("studies/primes_drift").msa.report(tmp_path / "a.xlsx")
     assert "from 51.1% to 84.0%" in report.conclusion
     assert "There is drift." in report.conclusion

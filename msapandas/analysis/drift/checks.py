@@ -9,6 +9,7 @@ import pandas as pd
 from msapandas.analysis.counting import Flags, mean_by, per_group, rows_by, varies
 from msapandas.analysis.drift.changes import Sides
 from msapandas.analysis.drift.dealing import p_value
+from msapandas.analysis.drift.obstacles import new_refusals, no_repeats
 from msapandas.analysis.drift.result import COLUMNS, ITEM_COLUMNS, DriftResult
 from msapandas.analysis.grouping import CannotAssess, Part
 from msapandas.analysis.intervals import TAIL, t_quantile
@@ -17,8 +18,10 @@ from msapandas.analysis.sign_flips import FEWEST_PAIRED, SIGNIFICANCE
 from msapandas.analysis.states import read_states
 from msapandas.analysis.study import Study, read_study
 from msapandas.arguments import show, some
+from msapandas.schema.columns import TEXT
 from msapandas.schema.groups import Ints, combine, size
 from msapandas.schema.ids import as_id
+from msapandas.schema.meta.facts import read_facts
 
 MOST_CHECKS = 500
 MOST_COMPARED = 20_000_000  # Rows in all checks, each of which has the baseline's.
@@ -50,7 +53,8 @@ def drift(part: Part, baseline: Any, levels: Levels, numeric: bool) -> DriftResu
         study.scale.measurements("numeric=True")  # Refuses words.
     planned = list(_checks(study, in_baseline))
     # A block that has only failed must not pass for one that is still to come.
-    begun = study.answered | read_states(study.frame, study.has_value).errors
+    failed = read_states(study.frame, study.has_value).errors
+    begun = study.answered | failed
     checks = [check for check in planned if begun[check.new].any()]
     if not checks:
         return DriftResult.undetermined(
@@ -64,24 +68,27 @@ def drift(part: Part, baseline: Any, levels: Levels, numeric: bool) -> DriftResu
             f"{len(checks):,}, of {compared:,}. Keep the baseline and fewer blocks."
         )
 
+    # Unlike a timeout, an error that the model itself gave says something about it.
+    refused = failed.copy()
+    refused[failed] = read_facts(study.frame[failed], "replied")["replied"]
     # Blocks still to come have their share of the chance of a false alarm too, so that
     # checking after each one adds nothing to it.
-    findings = [_check(study, check, numeric, len(planned)) for check in checks]
-    table = pd.DataFrame([finding.record for finding in findings]).reindex(
-        columns=COLUMNS
-    )
+    findings = [
+        _check(study, check, refused, numeric, len(planned)) for check in checks
+    ]
+    table = pd.DataFrame([finding.record for finding in findings])
+    table = table.reindex(columns=COLUMNS).astype({"note": TEXT})
     table["p_adjusted"] = (table["p_value"] * len(planned)).clip(upper=1)
     table["drifted"] = table["p_adjusted"].round(12) <= SIGNIFICANCE
     moved = [finding.moved for finding in findings if finding.moved is not None]
     items = pd.DataFrame(columns=ITEM_COLUMNS)
+    has_replicates = all(finding.has_replicates for finding in findings)
     return DriftResult(
         table.drop(columns="label") if numeric else table,
         pd.concat(moved, ignore_index=True) if moved else items,
         baseline=study.block.ids[in_baseline].tolist(),
         blocks=study.block.ids.tolist(),
-        notes=[]
-        if all(finding.has_replicates for finding in findings)
-        else [NO_REPLICATES],
+        notes=[] if has_replicates else [NO_REPLICATES],
     )
 
 
@@ -107,7 +114,9 @@ def _checks(study: Study, in_baseline: Flags) -> Iterator[Check]:
                 yield Check(model, code, old, rows[places])
 
 
-def _check(study: Study, check: Check, numeric: bool, checks: int) -> Finding:
+def _check(
+    study: Study, check: Check, refused: Flags, numeric: bool, checks: int
+) -> Finding:
     ids = {
         "model_id": study.model.ids[check.model],
         "block": study.block.ids[check.block],
@@ -117,6 +126,7 @@ def _check(study: Study, check: Check, numeric: bool, checks: int) -> Finding:
     record = ids | {
         "items": size(item),
         "missing": int((~study.has_value[check.new]).sum()),
+        "note": new_refusals(study, refused, check.old, check.new),
     }
     if not len(rows):
         return Finding(record)
@@ -128,6 +138,7 @@ def _check(study: Study, check: Check, numeric: bool, checks: int) -> Finding:
         changes = sides.of_numbers(study.scale.scores("numeric=True"))
     else:
         changes = sides.of_labels(study.scale.labels)
+        record["note"] = record["note"] or no_repeats(study.scale.codes[rows])
     # The interval's half-width, widened to the level that each check is held to.
     degrees = max(size(item), FEWEST_PAIRED) - 1
     widening = t_quantile(degrees, TAIL / checks) / t_quantile(degrees)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 COLUMNS = [
     *("model_id", "block", "label", "shift", "lower", "upper", "limit", "changed"),
-    *("p_value", "p_adjusted", "drifted", "items", "missing"),
+    *("p_value", "p_adjusted", "drifted", "items", "missing", "note"),
 ]
 ITEM_COLUMNS = ["model_id", "block", "item_id", "prompt_id", "before", "after"]
 MOST_DESCRIBED = 3
@@ -38,6 +38,7 @@ class DriftResult(Result):
         - `changed`: the share of the `items` whose answers moved.
         - `p_value`, for a shift or for changes that cancel; `p_adjusted` for all the
           checks together; and `drifted`, true if that is 0.05 or less.
+        - `note`: why the check could not have seen drift, if so.
     items : DataFrame
         The items that moved, with their usual or mean answer `before` and `after`.
     conclusion, notes, scale
@@ -56,8 +57,9 @@ class DriftResult(Result):
         self.items = items
         self.baseline = baseline
         self._blocks = blocks
-        checked = (table["items"] >= FEWEST_PAIRED).all() and len(table) > 0
-        self.passed = bool(checked and not table["drifted"].any())
+        is_checked = (table["items"] >= FEWEST_PAIRED) & table["note"].isna()
+        is_clear = is_checked & ~table["drifted"].astype(bool)
+        self.passed = bool(len(table) and is_clear.all())
         scale = "nominal" if "label" in table else "interval"
         conclusion = _conclusion(table, baseline) if len(table) else ""
         super().__init__(conclusion, table, notes, scale if len(table) else None)
@@ -76,13 +78,17 @@ class DriftResult(Result):
         return plot_control_chart(self.table, self.baseline, self._blocks, ax)
 
     def _shown(self) -> pd.DataFrame:
-        return super()._shown().drop(columns=["limit", "p_value"], errors="ignore")
+        return (
+            super()._shown().drop(columns=["limit", "p_value", "note"], errors="ignore")
+        )
 
 
 def _conclusion(table: pd.DataFrame, baseline: list[Any]) -> str:
     since = f"since block{'s' * (len(baseline) > 1)} {listed(baseline)}"
     drifted = table[table["drifted"]]
-    unchecked = table[(table["items"] < FEWEST_PAIRED) & ~table["drifted"]]
+    others = table[~table["drifted"]]
+    unchecked = others[others["items"] < FEWEST_PAIRED]
+    blind = others.drop(unchecked.index).dropna(subset="note")
     sentences = []
     if len(drifted):
         checks = counted(len(table), "check")
@@ -93,7 +99,7 @@ def _conclusion(table: pd.DataFrame, baseline: list[Any]) -> str:
             sentences.append(
                 f"{listed(first['model_id'][MOST_DESCRIBED:])} drifted too."
             )
-    elif unchecked.empty:
+    elif unchecked.empty and blind.empty:
         sentences.append(
             f"No drift {since} is shown, in {counted(len(table), 'check')}."
         )
@@ -107,6 +113,10 @@ def _conclusion(table: pd.DataFrame, baseline: list[Any]) -> str:
             f"There are too few items to check {listed(which)}: it takes "
             f"{FEWEST_PAIRED} that are answered both there and in the baseline."
         )
+    sentences += [
+        f"Drift can't be ruled out for {row.model_id} in block {row.block}: {row.note}"
+        for row in blind.drop_duplicates("model_id")[:MOST_DESCRIBED].itertuples()
+    ]
     return " ".join(sentences)
 
 

@@ -78,9 +78,10 @@ def plan_vote(
             f"plan_vote() takes up to {MOST_SETUPS} set-ups, and this study has "
             f"{len(setups.ids):,}. Keep some of them."
         )
-    known = np.full(len(study.frame), -1)
+    said, true = study.scale.codes, np.full(len(study.frame), -1)
     if reference is not None:
-        known = known_labels(study, reference).codes
+        known = known_labels(study, reference)
+        said, true = known.said, known.codes
     if not study.answered.any():
         raise CannotAssess("No call has been answered, so there is nothing to vote on.")
 
@@ -88,7 +89,7 @@ def plan_vote(
     rows = np.lexsort((study.scale.codes, study.item.codes, setups.codes))
     rows = rows[study.answered[rows]]
     cell = combine(setups.codes[rows], study.item.codes[rows])
-    cells = Cells(cell, setups.codes[rows], study.scale.codes[rows], known[rows])
+    cells = Cells(cell, setups.codes[rows], said[rows], true[rows])
     turns = _deal(cells, max(calls), len(study.item.ids))
     costs = cost_of_a_call(study, setups.codes)
     missing = sum_by(setups.codes, ~study.has_value)

@@ -18,10 +18,11 @@ def drift(statistics: Statistics) -> Section:
     blocks = statistics.study.block.ids
     if len(blocks) == 1:
         raise CannotAssess("The study has only one block, so no later run to compare.")
-    result = statistics.msa.drift(baseline=[blocks[0]], **statistics.options)
+    result = statistics.rows.msa.drift(baseline=[blocks[0]], **statistics.options)
     if result.table.empty:
         raise CannotAssess(result.conclusion)
 
+    has_drifted = bool(result.table["drifted"].any())
     columns = [
         *ID_COLUMNS,
         Column("label", "Label that moved most"),
@@ -44,7 +45,8 @@ def drift(statistics: Statistics) -> Section:
         ],
         Plot(result.plot, 3.4, "Each model's shift, block by block"),
         result.notes,
-        gist="There is drift." if result.table["drifted"].any() else "",
+        gist="There is drift." if has_drifted else "",
+        is_alarm=has_drifted,
         method="Later blocks were checked for drift from the first by a permutation "
         "test within items, with Bonferroni's adjustment.",
     )
@@ -123,6 +125,7 @@ def position(statistics: Statistics) -> Section:
         [Table("Position", table, columns, guide)],
         notes=list(table.get("note", pd.Series()).dropna().unique()),
         gist=gist,
+        is_alarm=len(unfair) > 0,
         method="The options took turns in each position, to measure position bias.",
     )
 

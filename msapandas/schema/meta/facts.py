@@ -41,6 +41,7 @@ def _text(value: object) -> str | None:
 
 FACTS = {
     "cut_off": Fact("finish_reason", is_cut_off, bool),
+    "replied": Fact("finish_reason", bool, bool),  # Also if that made an error row.
     "mock": Fact("mock", lambda value: value is True, bool),
     "new_parser": Fact(fields.NEW_PARSER, lambda value: value is True, bool),
     "snapshot": Fact("model_snapshot", _text, TEXT),
