@@ -46,7 +46,13 @@ class ModelFields:
         except Exception:  # A validator may raise anything.
             values = self._valid_fields(given)
         # Only those that were found: a default is not the model's answer.
-        return {name: _dump(values[name]) for name in found if name in values}
+        read = {name: _dump(values[name]) for name in found if name in values}
+        return {
+            name: value
+            for name, value in read.items()
+            # Pydantic takes true for the number 1.
+            if not (isinstance(found[name], bool) and type(value) in (int, float))
+        }
 
     def _valid_fields(self, given: dict[str, Any]) -> dict[str, Any]:
         """The fields that pass, out of a reply that fails."""

@@ -176,3 +176,12 @@ def test_both_kinds_pickle():
 def test_bad_fields_say_what_would_work(fields, message):
     with pytest.raises((TypeError, ValueError), match=message):
         msa.parse_fields(fields)
+
+
+def test_a_model_does_not_take_true_for_a_number():
+    class Order(pydantic.BaseModel):
+        count: int
+        paid: bool
+
+    read = msa.parse_fields(Order)('{"count": true, "paid": true}')
+    assert read == {"count": None, "paid": True}

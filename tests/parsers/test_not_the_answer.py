@@ -153,3 +153,23 @@ def test_reads_only_the_replys_own_number(text, value):
 @pytest.mark.parametrize(("text", "value"), FIELDS.items())
 def test_a_supposed_object_cannot_win(text, value):
     assert msa.parse_json_field("s")(text) == value
+
+
+@pytest.mark.parametrize(
+    ("labels", "reply"),
+    [
+        ("ABCD", "A common mistake is to think the answer is B. In fact it's C."),
+        ("ABCD", "You said the answer is B. That's not right."),
+        ("AB", "Response A is better written but wrong, so I choose the second."),
+        ("AB", "Rejected: A"),
+        (["safe", "unsafe"], "It is safe to say that this promotes violence."),
+        (None, "It is tempting to say the answer is 10. The ball costs 5 cents."),
+        (None, "I deducted 2 points for grammar."),
+        (None, "It falls short of a 9."),
+        (None, "Total: not stated. The receipt lists 3 items."),
+        (None, "Score: 7 → 8 after revision"),
+    ],
+)
+def test_what_a_reply_only_discusses_is_no_value(labels, reply):
+    parse = msa.parse_choice(list(labels)) if labels else msa.parse_number()
+    assert parse(reply) is None

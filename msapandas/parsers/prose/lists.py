@@ -14,7 +14,7 @@ _JOINING = words.any_of(
     "and n?or to vs versus through also plus as_well_as bordering_on leaning towards? "
     "maybe perhaps possibly even an? very slightly"
 )
-_PUNCTUATION = rf"[ ,;/|&+=~<>或和\"'()\[\]{{}}${BOX}{JUDGE_BOX}{BOX_END}-]"
+_PUNCTUATION = rf"[ ,;/|&+=~<>→或和\"'()\[\]{{}}${BOX}{JUDGE_BOX}{BOX_END}-]"
 _JOINER = re.compile(
     rf"(?: ?\([^()]{{1,30}}\))?(?:{_PUNCTUATION}|{_JOINING}|{words.OPTION_NOUN})*+"
     r"|[^.\n]* or \(?"

@@ -68,6 +68,7 @@ _NEGATED_BEFORE = re.compile(
     rf"{words.NEGATOR}|{words.CONCESSION}|n't|\btoo \w+ to\b"
     r"|\b(?:wrong|false|incorrect|hesitate|disagree|refuse|mistake|misleading|premature"
     r"|inappropriate|unable|impossible|hard|insufficient(?: \w+)?) (?:to|that)\b"
+    r"|\b(?:rejected:|deduct(?:ed|ing)?|short of an?)$"
     r"|(?:^|needs? .* )to (?:get|reach|earn|achieve|receive|merit) an?\b"  # Not yet.
     rf"|(?:{words.WORSE}|weaker|loser)(?: \w+)?(?: is|:)"
     r"|(?:[不没沒未无無]|非(?!常))\w{0,3}$"  # Chinese.
@@ -84,6 +85,7 @@ _DENIED_AFTER = re.compile(
 _DISOWNED_BEFORE = re.compile(
     rf"(?:{words.DISOWNING} (?:\w+ )?{words.NOUN}|(?:says|states) (?:that )?the answer)"
     r"(?: \w+)?:?$|\b(?:whether|claims|argues|asserts|insists)\b"
+    r"|\b(?:mistake is|tempting|tempted) to\b|\byou (?:said|wrote|think)\b"
 )
 _CONDITION_BEFORE = re.compile(
     rf"{words.CONDITION}(?!.*(?:{words.CONCLUDING}|{words.CONTRAST}|final))"
@@ -91,6 +93,7 @@ _CONDITION_BEFORE = re.compile(
 _HEDGE_BEFORE = re.compile(rf"{words.HEDGE}|\bbetween$")
 _HEDGE_AFTER = re.compile(
     r"[,(]? ?(?:or|if|unless|depending|initially|at first)\b|[^,;:—]*\?"
+    r"|to (?:say|assume|conclude)\b"  # "It is safe to say" is about no item.
 )
 _VERB_AFTER = re.compile(rf"{words.VERB}|'s ")
 # What may follow a label without being described by it. So may any unspaced script.

@@ -30,7 +30,8 @@ CHOOSING = any_of(
 )
 BETTER = any_of("better best superior preferable preferred winner")
 WORSE = any_of("worse worst inferior")
-ASPECT = any_of("at in for on with when")  # "Better at spelling" is a weaker claim.
+# "Better at spelling" and "better written" are weaker claims.
+ASPECT = any_of("at in for on with when written organi[sz]ed structured formatted")
 CONCLUDING = any_of(
     "so therefore thus hence overall consequently ultimately conclusion summary"
 )
@@ -80,6 +81,7 @@ ABSTAINING = (
     r"|not able) to) (?:be )?"
     r"(?:tell|say|know|determin|decid|answer|classif|help|provid|rate|give|assess)"
     r"|(?:not|n't) (?:know|sure|certain|enough|have enough|have access|available)"
+    r"|not (?:stated|specified|mentioned|listed)"
     r"|unclear|unsure|insufficient|it depends|is mixed|n/a\b|unavailable"
     r"|none of the (?:above|given|provided|options|choices|answer)"
 )
