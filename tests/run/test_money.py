@@ -277,3 +277,11 @@ def test_the_forecast_learns_from_a_pilot_in_the_store(serve, store):
     run(design(4), backend, store=store)
     forecast = design(9).msa.cost(backend, store=store)
     assert forecast.loc[0, ["pending", "cost", "spent"]].tolist() == [5, 40, 32]
+
+
+def test_counts_of_zero_are_no_licence_to_go_on(serve, store):
+    server = serve(lambda _: used(0, 0))
+    backend = msa.backend_openai_compatible(server.url, max_tokens=5, prices=PER_TOKEN)
+    with pytest.raises(msa.RunStopped, match="budget=500"):
+        run(design(50), backend, budget=500, store=store)
+    assert 0 < len(server.requests) < 20

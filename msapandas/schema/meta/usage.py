@@ -56,6 +56,8 @@ def read_usage(reported: object) -> Usage:
     if input_tokens is not None and "prompt_tokens" not in reported:
         input_tokens += cache_read + cache_write
 
+    if input_tokens == output_tokens == 0:  # From a server that doesn't count.
+        input_tokens = output_tokens = total_tokens = None
     if input_tokens is not None and output_tokens is not None:
         # Gemini and xAI show reasoning tokens only in the total, and bill them as
         # output.
