@@ -8,6 +8,11 @@ from typing import Any
 
 from msapandas.schema.text import to_text
 
+NAMED_OPTION = re.compile(
+    r"(?i)\s*(?:answer|assistant|candidate|choice|model|option|output|response)"
+    r"[ _]\(?(?P<label>\w+)\)?\.?\s*"
+)
+
 
 def unrotated(value: Any, own_labels: dict[str, str]) -> Any:
     """The label that the picked option has in rotation 0. Other values stay."""
@@ -19,6 +24,8 @@ def unrotated(value: Any, own_labels: dict[str, str]) -> Any:
     if isinstance(value, list | tuple):  # A ranking, or several picks.
         return [unrotated(item, own_labels) for item in value]
     text = to_text(value) or ""
+    if text not in own_labels and (named := NAMED_OPTION.fullmatch(text)):
+        text = named["label"]
     in_any_case = {shown.casefold(): own for shown, own in own_labels.items()}
     return own_labels.get(text, in_any_case.get(text.strip().casefold(), value))
 

@@ -21,6 +21,7 @@ from msapandas.analysis.sameness import Spellings, meaning, read_spellings
 from msapandas.analysis.scale import Levels
 from msapandas.analysis.sign_flips import FEWEST_PAIRED
 from msapandas.analysis.study import Study, read_study
+from msapandas.arguments import some
 from msapandas.schema.columns import SHOWN_LABELS
 from msapandas.schema.groups import Ints, combine, size
 from msapandas.schema.meta.facts import read_facts
@@ -52,6 +53,12 @@ def position_bias(part: Part, levels: Levels) -> pd.DataFrame:
     position = _positions(study, shown)[orders.codes, study.scale.codes]
     picks = Picks(study.item.codes, orders.codes, study.scale.codes, position)
     counts = study.has_value & _is_rotated(study, orders.codes)
+
+    if counts.any() and (position[counts] < 0).all():
+        raise CannotAssess(
+            f"No value is one of the rotated labels ({some(shown[0])}), so no pick can "
+            f"be traced. The values are {some(study.scale.labels)}."
+        )
 
     records = []
     for rows in rows_by(study.model.codes):

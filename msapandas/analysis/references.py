@@ -13,10 +13,13 @@ from msapandas.analysis.sameness import read_spellings
 from msapandas.analysis.scale import NO_VALUE, Scale, read_scale
 from msapandas.analysis.study import Study, column
 from msapandas.arguments import show, some
+from msapandas.schema.columns import TEXT
 from msapandas.schema.groups import Ints
 
 # The labels that pd.read_csv takes for missing, as `meaning` gives them.
 READ_AS_MISSING = {"none", "na", "n/a", "null", "nan", "<na>", "#n/a"}
+NAMES_LOST_LABEL = r"\b(?:none|n/?a|null|nan)\W*$"
+FEWEST_LOST = 3
 FEW_LABELS = 20
 # Of the answers to a reference that none matches, the share that marks a misspelling.
 STRAY_ANSWERS = 0.25
@@ -73,6 +76,7 @@ def _stated_labels(study: Study, reference: str) -> KnownLabels:
     given = study.scale
     known = _read(study, reference, given.labels if given.ordered else None)
     _refuse_lost_label(study, known, reference)
+    _refuse_label_lost_twice(study, known, reference)
     if given.ordered:
         ranks = given.ranks("levels")
         return KnownLabels(given.codes, known.codes, given.labels, ranks)
@@ -88,6 +92,7 @@ def _stated_labels(study: Study, reference: str) -> KnownLabels:
     _refuse_formatted_numbers(study, known, reference)
     _refuse_placeholders(study, known, reference)
     _refuse_finer_numbers(study, known, reference)
+    _refuse_shifted_codes(study, known, reference)
     _refuse_strays(study, known, reference)
     scores = None if joint.has_gap else joint.numbers
     return KnownLabels(given.codes, joint.codes, labels, scores)
@@ -150,6 +155,23 @@ def _refuse_lost_label(study: Study, known: Scale, reference: str) -> None:
             )
 
 
+def _refuse_label_lost_twice(study: Study, known: Scale, reference: str) -> None:
+    """If the runs themselves were read back so, only the replies still show it."""
+    if "response" not in study.frame:
+        return
+    lacking = study.answered & (known.codes < 0)
+    lacking &= study.frame[reference].isna().to_numpy()
+    replies = study.frame["response"][lacking & ~study.has_value].astype(TEXT)
+    # A reply that was nothing but the label is missing too.
+    lost = replies.str.contains(NAMES_LOST_LABEL, case=False, na=True).sum()
+    if lost >= FEWEST_LOST and lost > STRAY_ANSWERS * lacking.sum():
+        raise ValueError(
+            f"{lost:,} rows lack both a value and a reference, and their replies are "
+            "missing or say None, NA or null. pd.read_csv reads such a label as "
+            "missing: read the file again with keep_default_na=False."
+        )
+
+
 def _refuse_whole_records(study: Study, known: Scale, reference: str) -> None:
     if study.scale.has_objects and known.labels and not known.has_objects:
         raise ValueError(
@@ -209,6 +231,21 @@ def _refuse_finer_numbers(study: Study, known: Scale, reference: str) -> None:
             "numeric=True to measure how far off the answers are, or round the "
             "references."
         )
+
+
+def _refuse_shifted_codes(study: Study, known: Scale, reference: str) -> None:
+    """Data sets often count their labels from 0, and prompts from 1."""
+    said, true = study.scale.numbers, known.numbers
+    if said is None or true is None or not 2 <= len(said) == len(true):
+        return
+    from_zero = np.arange(len(said))
+    for first, second in [(said, true), (true, said)]:
+        if (first == from_zero).all() and (second == from_zero + 1).all():
+            raise ValueError(
+                f"The answers count from {said[0]:g}, and {reference!r} from "
+                f"{true[0]:g}. Shift one onto the other, or list all the labels in "
+                "levels if they really differ."
+            )
 
 
 def _refuse_strays(study: Study, known: Scale, reference: str) -> None:

@@ -110,14 +110,24 @@ def _request_fields(models: Variants) -> list[str]:
 def _shown_labels(
     rotate: dict[str, str], prompts: Variants, conversations: Sequence[Conversation]
 ) -> list[str]:
-    labels, options = list(rotate), set(rotate.values())
-    by_rotation = [
-        to_json(dict(zip(labels, rotated(labels, rotation), strict=True)))
-        for rotation in range(len(labels))
-    ]
     shown = []
     for (_, levels), conversation in zip(prompts, conversations, strict=True):
+        names = conversation.names
         # Nothing moves in a prompt that shows no option, so its answers must stay.
-        moves = not options.isdisjoint(conversation.names)
-        shown.append(by_rotation[levels[ROTATION] if moves else 0])
+        moves = not set(rotate.values()).isdisjoint(names)
+        options = rotated(list(rotate), levels[ROTATION] if moves else 0)
+        own_labels = dict(zip(rotate, options, strict=True))
+        shown.append(to_json(_as_shown(own_labels, rotate, names)))
     return shown
+
+
+def _as_shown(
+    own_labels: dict[str, str], rotate: dict[str, str], names: list[str]
+) -> dict[str, str]:
+    """In the order of the prompt's placeholders, whatever that of `rotate`."""
+
+    def place(label: str) -> int:
+        column = rotate[own_labels[label]]
+        return names.index(column) if column in names else len(names)
+
+    return {label: own_labels[label] for label in sorted(own_labels, key=place)}

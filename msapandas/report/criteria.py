@@ -17,10 +17,12 @@ ABOUT = ["field", *SETUP, "block", "label"]
 FIGURES = ["value", "lower", "upper"]
 UNKNOWN = "It can't be assessed."
 # The items that a model refuses, or that come last in a file, may be unlike the rest.
-MOST_UNANSWERED = 0.05
-UNFINISHED = (
-    "But {:.0%} of the items have no answer: their calls failed or are pending."
-)
+MOST_LEFT_OUT = 0.05
+# These count an answer with no value as wrong or, by their name, leave it out.
+OF_UNREAD_TOO = {
+    *("accuracy", "accuracy_of_read", "kappa", "macro_f1"),
+    *("precision", "recall", "f1"),
+}
 
 
 class Criterion(NamedTuple):
@@ -180,11 +182,18 @@ def check(statistics: Statistics, requirements: list[Requirement]) -> Iterator[A
             unknown = {"met": False, "note": f"{UNKNOWN} {reason}"}
             yield about | dict.fromkeys(SETUP, ALL) | unknown
             continue
+        study = statistics.study
+        takes_unread = name in OF_UNREAD_TOO
+        lacking = statistics.lacking(
+            study.answered if takes_unread else study.has_value
+        )
         for row in figures.to_dict("records"):
             outcome = _outcome(criterion, bound, row["lower"], row["upper"])
-            lacking = statistics.unanswered[row["model_id"], row["prompt_id"]]
-            if outcome["met"] and lacking > MOST_UNANSWERED:
-                outcome = {"met": False, "note": UNFINISHED.format(lacking)}
+            share = lacking[row["model_id"], row["prompt_id"]]
+            if outcome["met"] and share > MOST_LEFT_OUT:
+                what = "answer" if takes_unread else "value"
+                note = f"But {share:.0%} of the items have no {what}, and are left out."
+                outcome = {"met": False, "note": note}
             yield about | row | outcome
 
 

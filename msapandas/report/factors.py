@@ -6,13 +6,9 @@ from collections.abc import Collection
 import pandas as pd
 
 from msapandas.analysis.study import read_factor
-from msapandas.design.factors import ROTATION
 
 BASE_OF = {"model_id": "base_model", "prompt_id": "base_prompt"}
 FACTOR_NAME = re.compile(r"[\[,]([^\[\],=]+)=")
-ROTATION_LEVEL = re.compile(
-    rf"\[{ROTATION}=\d+\]$|,{ROTATION}=\d+(?=[,\]])|(?<=\[){ROTATION}=\d+,"
-)
 
 
 def read_levels(frame: pd.DataFrame, taken: Collection[object]) -> pd.DataFrame:
@@ -30,10 +26,6 @@ def read_levels(frame: pd.DataFrame, taken: Collection[object]) -> pd.DataFrame:
         for name, texts in zip([base_name, *names], _split(ids, names), strict=False):
             columns[name] = pd.array(texts, "string").take(factor.codes)
     return pd.DataFrame(columns, index=frame.index)
-
-
-def without_rotation(prompt_id: object) -> str:
-    return ROTATION_LEVEL.sub("", str(prompt_id))
 
 
 def _shared_names(ids: list[str]) -> list[str]:

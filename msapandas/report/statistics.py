@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from msapandas.analysis import CannotAssess, GaugeResult
-from msapandas.analysis.counting import mean_by, per_group, sum_by
+from msapandas.analysis.counting import Flags, mean_by, per_group, sum_by
 from msapandas.analysis.estimate import NotRandom
 from msapandas.analysis.grouping import results_by
 from msapandas.analysis.scale import Scale, read_scale
@@ -82,12 +82,11 @@ class Statistics:
         cell = combine(self.study.setups().codes, self.study.item.codes)
         return size(cell) < len(cell)
 
-    @cached_property
-    def unanswered(self) -> dict[tuple[Any, Any], float]:
-        """By set-up, and for ALL, the share of its items with no answer in a block."""
+    def lacking(self, rows: Flags) -> dict[tuple[Any, Any], float]:
+        """By set-up, and for ALL: the share of items with none of `rows` in a block."""
         study, setup = self.study, self.study.setups().codes
         cell = combine(setup, study.block.codes, study.item.codes)
-        lacks = sum_by(cell, study.answered) == 0
+        lacks = sum_by(cell, rows) == 0
         shares = mean_by(per_group(cell, setup), lacks)
         ids = self.setups[SETUP].itertuples(index=False, name=None)
         return dict(zip(ids, shares, strict=True)) | {(ALL, ALL): lacks.mean()}

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from msapandas.analysis.result import listed
+from msapandas.analysis.result import counted, listed
+from msapandas.analysis.sign_flips import FEWEST_PAIRED
 from msapandas.analysis.votes.table import ALL
 from msapandas.report.content import Chapter
 from msapandas.report.criteria import CRITERIA
@@ -133,6 +134,9 @@ def _gist(chapters: list[Chapter]) -> str:
         reasons = {why for chapter in chapters for why in chapter.unassessed.values()}
         why = reasons.pop() if len(reasons) == 1 else "Nothing could be assessed."
         return f"There is no verdict. {why}"
+    items = len(chapters[0].review)
+    if items < FEWEST_PAIRED:
+        return f"With {counted(items, 'item')}, there is too little for a verdict."
     if len(chapters) > 1:
         sentences = [_on_accuracy_of_fields(chapters), *_on_fields(chapters)]
         fallback = f"Each of the {len(chapters):,} fields is assessed on its own."

@@ -11,6 +11,8 @@ from msapandas.schema.ids import as_id
 from msapandas.schema.meta.fields import decode
 from msapandas.values import Parser, Parsers
 
+POSITIONS = [{"first", "second"}, {"left", "right"}, {"former", "latter"}]
+
 
 def check_rotated_labels(frame: pd.DataFrame, parsers: Parsers) -> None:
     """A pick that is not spelled as in rotate= stays as it is, and names a position.
@@ -24,7 +26,8 @@ def check_rotated_labels(frame: pd.DataFrame, parsers: Parsers) -> None:
     for name, rotation in names.items():
         labels = list(decode(rotation))
         for levels in _choices(parsers.of(name)):
-            if all(_is_near_miss(label, levels) for label in labels):
+            is_near = all(_is_near_miss(label, levels) for label in labels)
+            if is_near or _name_positions(levels, labels):
                 raise ValueError(
                     f"rotate= has the labels {some(labels)}, but the parser's are "
                     f"{some(levels)}, so its picks could not be traced to the options. "
@@ -48,6 +51,12 @@ def _choices(parser: Parser) -> list[list[Any]]:
     if list(fields) == ["answer"]:  # A single value is traced whatever its type.
         return [list(map(as_id, choices[0]))]
     return choices
+
+
+def _name_positions(levels: list[Any], labels: list[str]) -> bool:
+    others = {str(level).casefold() for level in levels}
+    others -= {label.casefold() for label in labels}
+    return any(pair <= others for pair in POSITIONS)
 
 
 def _is_near_miss(label: str, levels: list[Any]) -> bool:

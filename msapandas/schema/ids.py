@@ -1,5 +1,6 @@
 """Ids are text, and the same text whichever dtype they arrive in."""
 
+import re
 from collections.abc import Container, Iterable
 from typing import Any
 
@@ -9,6 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from msapandas.arguments import some
+
+ROTATION_LEVEL = re.compile(
+    r"\[rotation=\d+\]$|,rotation=\d+(?=[,\]])|(?<=\[)rotation=\d+,"
+)
 
 
 def as_id(value: object) -> str:
@@ -27,6 +32,10 @@ def id_among(given: str, known: Container[str]) -> str | None:
     brackets = [place for place, mark in enumerate(given) if mark == "["]
     plain_ids = [given[:place] for place in reversed(brackets) if given.endswith("]")]
     return next((plain for plain in plain_ids if plain in known), None)
+
+
+def without_rotation(prompt_id: object) -> str:
+    return ROTATION_LEVEL.sub("", str(prompt_id))
 
 
 def scalars(column: "pd.Series[Any]") -> Iterable[Any]:

@@ -149,3 +149,19 @@ def test_free_text_does_not_pass_for_steady():
     assert not result.passed and "given only once" in words(result)
     names = frame(texts[0, :, :, :1])
     assert in_blocks(names, names).msa.drift().passed
+
+
+def test_too_little_evidence_is_neither_drift_nor_a_pass():
+    runs = sitting(0)
+    outage = runs.assign(error=pd.Series("HTTP 500", runs.index)[runs["item_id"] > 9])
+    outage["value"] = outage["value"].mask(outage["error"].notna())
+    unread = runs.assign(value=None)
+    few = frame([[["a"] * 9]] * 2), frame([[["b"] * 9]] * 2)
+    for blocks, reason in [
+        ((runs, outage), "only 10 of 60 items"),
+        ((unread, unread), "no answer has a value"),
+        (few, "too few items"),
+    ]:
+        result = in_blocks(*blocks).msa.drift()
+        assert not result.passed and not result.table["drifted"].any()
+        assert reason in words(result)

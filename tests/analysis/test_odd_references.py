@@ -76,3 +76,21 @@ def test_a_dash_is_a_label_only_among_signs():
         ).msa.estimate()
     signs = frame([[["+"]]] * 4, ["+", "+", "+", "-"])
     assert signs.msa.accuracy()["accuracy"][0] == 0.75
+
+
+@pytest.mark.parametrize("reply", ["{}", "Label: {}."])
+def test_a_label_that_a_csv_file_lost_on_both_sides_is_named(reply, tmp_path):
+    labels = ["None", "Mild", "Severe"] * 10
+    runs = frame([[[label]] for label in labels], labels).assign(
+        response=list(map(reply.format, labels)), timestamp="2025-01-31T09:30:00Z"
+    )
+    runs.to_csv(tmp_path / "runs.csv")
+    with pytest.raises(ValueError, match="keep_default_na=False"):
+        pd.read_csv(tmp_path / "runs.csv").msa.accuracy()
+
+
+def test_codes_that_count_from_another_start_are_named():
+    runs = frame([[[1]], [[2]], [[3]]] * 10, [0, 1, 2] * 10)
+    with pytest.raises(ValueError, match="count from 1, and 'reference' from 0"):
+        runs.msa.accuracy()
+    assert runs.msa.accuracy(levels=range(4))["accuracy"][0] == 0

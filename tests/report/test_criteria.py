@@ -194,3 +194,15 @@ def test_a_pass_does_not_hide_drift_or_a_label_that_is_never_given(gate):
     assert report.passed and "There is drift." in report.notes
     report = gate(runs.assign(value="yes"), {"accuracy": 0.2})
     assert "No answer is 'no'" in words(report)
+
+
+def test_a_model_that_mostly_abstains_does_not_pass_on_the_rest(gate):
+    runs = study(100, 1, 1, 2, noise=0)
+    runs["value"] = runs["value"].where(runs.index < 40)
+    report = gate(runs, {"mae": 1, "alpha": 0.5}, numeric=True)
+    assert not report.checks["met"].any()
+    assert "80% of the items have no value" in words(report)
+
+
+def test_one_item_gives_no_verdict(gate):
+    assert "too little for a verdict" in gate(annotated(1), None).conclusion

@@ -228,3 +228,32 @@ def test_a_field_for_each_option_follows_its_option(labels, names, are_traced):
     )
     assert runs["value"].nunique() == (1 if are_traced else 2)
     assert json.loads(runs.query("rotation == 0")["value"].item())[names[0]] == 5
+
+
+PAIRS = pd.DataFrame({"one": ["good"] * 30, "two": "bad", "reference": "A"})
+
+
+@pytest.mark.parametrize("labels", ["AB", "BA"])
+def test_the_prompt_says_which_position_is_first(labels):
+    rotate = {label: {"A": "one", "B": "two"}[label] for label in labels}
+    runs = PAIRS.msa.design("A: {one} B: {two}", "m", rotate=rotate, reps=1)
+    runs.msa.run(lambda *_: "A", verbose=False)
+    assert runs.msa.position_bias()["first"].item() == 1
+    # In rotation 0 alone, this judge would be perfect.
+    assert runs.msa.compare().table["score"].tolist() == [0.5]
+    by_order = runs.msa.compare(["prompt_id", "rotation"])
+    assert by_order.table["score"].tolist() == [1, 0]
+
+
+def test_a_pick_is_traced_or_the_cause_is_named():
+    def judge(first, second):
+        return lambda prompt, *_: first if prompt.startswith("good") else second
+
+    pairs = PAIRS.msa.design("{one} {two}", "m", rotate={"A": "one", "B": "two"})
+    named = pairs.copy().msa.run(judge("Response A", "Response B"), verbose=False)
+    assert set(named["value"]) == {"A"}
+    by_place = judge("first", "second")
+    with pytest.raises(ValueError, match="could not be traced"):
+        pairs.copy().msa.run(by_place, msa.parse_choice(["first", "second"]))
+    with pytest.raises(ValueError, match="No value is one of the rotated labels"):
+        pairs.msa.run(by_place, verbose=False).msa.position_bias()

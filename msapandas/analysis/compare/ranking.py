@@ -34,13 +34,22 @@ from msapandas.analysis.sign_flips import (
     flipped,
     p_value,
 )
-from msapandas.analysis.study import Crossing, Study, cross, read_factor, read_study
+from msapandas.analysis.study import (
+    Crossing,
+    Factor,
+    Study,
+    cross,
+    read_factor,
+    read_study,
+)
 from msapandas.schema.groups import Ints, combine, size
+from msapandas.schema.ids import without_rotation
 
 MOST_SETUPS = 100
 MOST_ENTRIES = 30_000_000  # Items times set-ups.
 COLUMNS = ["score", "lower", "upper", "cost", "best", "items", "unparsed", "missing"]
 OVER_BLOCKS = "The scores are averages over the blocks; by='block' compares in each."
+OVER_ROTATIONS = "The scores are averages over the orders of the options."
 
 
 class Tests(NamedTuple):
@@ -53,7 +62,12 @@ def compare(
 ) -> CompareResult:
     columns = column_names("setup", setup, part.rows, reserved=COLUMNS)
     study = read_study(part, levels, "compare", apart=columns)
-    setups = cross(*(read_factor(study.frame, name) for name in columns))
+    factors = {name: read_factor(study.frame, name) for name in columns}
+    notes = []
+    if "prompt_id" in factors and (prompts := _over_rotations(study.prompt)):
+        factors["prompt_id"] = prompts
+        notes += [] if "rotation" in factors else [OVER_ROTATIONS]
+    setups = cross(*factors.values())
     count = len(setups.ids)
     if count > MOST_SETUPS or count * len(study.item.ids) > MOST_ENTRIES:
         raise CannotAssess(
@@ -72,7 +86,7 @@ def compare(
     tests = _test_pairs(by_item[:, order], names[order], scores)
     table = _table(study, setups, scores, by_item).take(order).reset_index(drop=True)
 
-    notes = notes_on_missing(study, scores)
+    notes += notes_on_missing(study, scores)
     upsets = {}
     if len(study.block.ids) > 1 and "block" not in columns:
         notes.append(OVER_BLOCKS)
@@ -82,6 +96,15 @@ def compare(
     table["best"] = holds_its_own & (table["items"] > 0)
     findings = Findings(list(names[order]), table, tests.pairs, measure, upsets)
     return CompareResult(findings, notes)
+
+
+def _over_rotations(prompt: Factor) -> Factor | None:
+    """Nobody chooses between orders, and one order alone flatters a biased judge."""
+    plain = pd.Index([without_rotation(name) for name in prompt.ids])
+    if plain.is_unique:
+        return None
+    codes, ids = pd.factorize(plain, sort=True)
+    return Factor(prompt.name, codes[prompt.codes], ids)
 
 
 def _name(ids: NDArray[Any]) -> object:

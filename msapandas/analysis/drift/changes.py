@@ -59,9 +59,10 @@ class Sides:
 
         names = np.array([*labels, NO_VALUE, None], dtype=object)
         usual = winners(self.side, slot, np.ones(len(slot)), size(self.side)).label
+        shift = self._shift(sum_by(self.cell, weight * (slot == chosen)), step=1)
         return Changes(
             label=names[chosen],
-            shift=self._shift(sum_by(self.cell, weight * (slot == chosen)), step=1),
+            shift=Figure(*np.clip(shift, -1, 1).tolist()),
             vectors=Vectors(self.cell, self.is_new, slot, np.ones(len(slot))),
             moved=changed > 0.5 + 1e-9,
             before=names[usual[::2]],

@@ -9,7 +9,7 @@ import pandas as pd
 from msapandas.analysis.counting import Flags, mean_by, per_group, rows_by, varies
 from msapandas.analysis.drift.changes import Sides
 from msapandas.analysis.drift.dealing import p_value
-from msapandas.analysis.drift.obstacles import new_refusals, no_repeats
+from msapandas.analysis.drift.obstacles import few_answers, new_refusals, no_repeats
 from msapandas.analysis.drift.result import COLUMNS, ITEM_COLUMNS, DriftResult
 from msapandas.analysis.grouping import CannotAssess, Part
 from msapandas.analysis.intervals import TAIL, t_quantile
@@ -79,7 +79,8 @@ def drift(part: Part, baseline: Any, levels: Levels, numeric: bool) -> DriftResu
     table = pd.DataFrame([finding.record for finding in findings])
     table = table.reindex(columns=COLUMNS).astype({"note": TEXT})
     table["p_adjusted"] = (table["p_value"] * len(planned)).clip(upper=1)
-    table["drifted"] = table["p_adjusted"].round(12) <= SIGNIFICANCE
+    is_significant = table["p_adjusted"].round(12) <= SIGNIFICANCE
+    table["drifted"] = is_significant & (table["items"] >= FEWEST_PAIRED)
     moved = [finding.moved for finding in findings if finding.moved is not None]
     items = pd.DataFrame(columns=ITEM_COLUMNS)
     has_replicates = all(finding.has_replicates for finding in findings)
@@ -126,7 +127,8 @@ def _check(
     record = ids | {
         "items": size(item),
         "missing": int((~study.has_value[check.new]).sum()),
-        "note": new_refusals(study, refused, check.old, check.new),
+        "note": new_refusals(study, refused, check.old, check.new)
+        or few_answers(study, rows, check.old, check.new),
     }
     if not len(rows):
         return Finding(record)

@@ -34,6 +34,21 @@ def new_refusals(study: Study, refused: Flags, old: Ints, new: Ints) -> str | No
     )
 
 
+def few_answers(study: Study, rows: Ints, old: Ints, new: Ints) -> str | None:
+    """`rows` are those that can be compared."""
+    if not study.has_value[rows].any():
+        return "no answer has a value."
+    item = study.item.codes
+    planned = np.intersect1d(item[old], item[new])
+    compared = np.unique(item[rows])
+    if 2 * len(compared) >= len(planned):
+        return None
+    return (
+        f"only {len(compared):,} of {len(planned):,} items are answered both there and "
+        "in the baseline. Finish the run, with retry_errors=True."
+    )
+
+
 def no_repeats(said: Ints) -> str | None:
     """Answers that are all different look just as different after a change."""
     counts = np.bincount(said[said >= 0])

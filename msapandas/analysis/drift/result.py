@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from msapandas.analysis.intervals import Figure
@@ -86,9 +87,8 @@ class DriftResult(Result):
 def _conclusion(table: pd.DataFrame, baseline: list[Any]) -> str:
     since = f"since block{'s' * (len(baseline) > 1)} {listed(baseline)}"
     drifted = table[table["drifted"]]
-    others = table[~table["drifted"]]
-    unchecked = others[others["items"] < FEWEST_PAIRED]
-    blind = others.drop(unchecked.index).dropna(subset="note")
+    unchecked = table[table["items"] < FEWEST_PAIRED]
+    blind = table.drop([*drifted.index, *unchecked.index]).dropna(subset="note")
     sentences = []
     if len(drifted):
         checks = counted(len(table), "check")
@@ -125,7 +125,10 @@ def _describe(row: "pd.Series[Any]") -> str:
     if "label" not in row:
         what = f"the mean shifted by {with_interval(shift)}"
     else:
-        label = "no value" if row["label"] == NO_VALUE else repr(row["label"])
+        label = row["label"]
+        if isinstance(label, np.generic):  # It would print as np.True_.
+            label = label.item()
+        label = "no value" if label == NO_VALUE else repr(label)
         what = f"the share of {label} shifted by {with_interval(shift, 'points')}"
     if pd.isna(shift.value):
         what = "no value could be compared"

@@ -16,19 +16,20 @@ from msapandas.report.content import (
     Section,
     Table,
 )
-from msapandas.report.factors import without_rotation
 from msapandas.report.statistics import MOST_SETUPS, SETUP, Statistics
+from msapandas.schema.ids import without_rotation
 
 
 def comparison_section(statistics: Statistics) -> Section:
     reference = statistics.reference
-    rows, setup, notes = _rivals(statistics)
-    result = rows.msa.compare(setup, reference=reference, **statistics.options)
+    setup, notes = _rivals(statistics)
+    options = {"reference": reference, **statistics.options}
+    result = statistics.rows.msa.compare(setup, **options)
     if result.table.empty:
         raise CannotAssess(result.conclusion)
 
     is_share = result.scale == "nominal"
-    ranking = result.table.rename(columns={"any_rotation": "prompt_id"})
+    ranking = result.table
     scores = [
         *ID_COLUMNS,
         score_column(result),
@@ -73,16 +74,14 @@ def comparison_section(statistics: Statistics) -> Section:
     )
 
 
-def _rivals(statistics: Statistics) -> tuple[Any, list[str], list[str]]:
-    """The rows, the columns that make a set-up worth choosing, and notes on those."""
+def _rivals(statistics: Statistics) -> tuple[list[str], list[str]]:
+    """The columns that make a set-up worth choosing, and notes on those."""
     rows = statistics.rows
     setup, notes = SETUP, []
-    if ROTATION in statistics.factors:  # Nobody chooses between orders.
+    if ROTATION in statistics.factors:  # compare() counts all orders as one set-up.
         prompts = statistics.study.prompt
         plain = pd.array([without_rotation(id_) for id_ in prompts.ids], "string")
-        rows = rows.assign(any_rotation=plain.take(prompts.codes))
-        setup = ["model_id", "any_rotation"]
-        notes = ["The scores are averages over the orders of the options."]
+        rows = rows.assign(prompt_id=plain.take(prompts.codes))
     for coarser in (["base_model", "base_prompt"], ["base_model"]):
         if len(rows[setup].drop_duplicates()) > MOST_SETUPS:
             setup = coarser
@@ -91,7 +90,7 @@ def _rivals(statistics: Statistics) -> tuple[Any, list[str], list[str]]:
                 "each score is an average over several."
             ]
     if len(rows[setup].drop_duplicates()) > 1:
-        return rows, setup, notes
+        return setup, notes
     if len(statistics.setups) > 1:
         raise CannotAssess("The study varies only factors of one model and prompt.")
     raise CannotAssess("The study has only one set-up.")
