@@ -151,7 +151,7 @@ def test_an_oversized_request_is_one_error_row_at_once(serve, too_large):
 def test_an_item_that_is_always_refused_soon_stops_pausing_the_rest(serve):
     never = refusal(429, headers={"retry-after-ms": 30})
     server = serve(lambda request: never if request.prompt.endswith(" 0") else "x")
-    runs = run(design(400), backend_of(server), concurrency=2, delay=0.002)
+    runs = run(design(400), backend_of(server), concurrency=2, delay=0.005)
     assert runs.error.dropna().index.tolist() == [0]
     # If each of its 40 tries paused the others, they would get nothing done.
     tries = [request for request in server.requests if request.prompt.endswith(" 0")]

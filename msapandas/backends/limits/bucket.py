@@ -2,133 +2,113 @@
 
 The newest reply says what was left when its request arrived. That, less what has been
 sent since, can be spent at once. What is spent comes back steadily or, if the server
-counts in windows, a window's length later.
+counts in windows, a minute after it was sent.
 """
 
 import math
 
-from msapandas.backends.failures import LONGEST_WAIT_S, MINUTE_S
-from msapandas.backends.limits.counting import ROUNDING_S, Counting
+from msapandas.backends.failures import MINUTE_S
 from msapandas.backends.limits.headers import REQUESTS, Allowance
 from msapandas.backends.limits.ledger import Ledger
+from msapandas.backends.limits.pause import next_slot
 
 TRAVEL_S = 0.1  # By how much the time that a request takes to arrive may vary.
-RESERVE = 0.1  # Of a limit that comes back steadily. Leaving it there costs no speed.
-SHARERS = 4  # The most that are allowed for.
-EVEN_PACE = 0.985  # Of the limit.
-LATE_S = 0.004  # A call that goes so much late does not put off those after it.
+RESERVE = 0.05  # Of the limit, for calls of others that no reply has shown yet.
+# This model's share of what was used. One above these is off only because calls crossed
+# on their way, and one below them more likely shows an earlier run.
+LEAST_SHARE, MOST_SHARE = 0.25, 0.8
+# Azure enforces a minute's requests in parts, so they must go at an even pace.
+LONGEST_PART_S, EVEN_PACE = 10, 0.985
 
 
 class Bucket:
-    def __init__(self, first_sent: float, reading: Allowance) -> None:
+    def __init__(self, reading: Allowance) -> None:
+        self.name = f"the rate limit of {reading.limit:,.0f} {reading.kind}"
         self._ledger = Ledger()
-        self._counting = Counting(first_sent)
         self._reading = reading
         self._sent = self._replied = -math.inf  # The call that it came with.
-        self._expired = 0.0  # The total that had left the window by then.
-        self._sharers = 1.0  # All that was used, as a multiple of this model's use.
-        self._even_since = math.inf  # From then on, calls are evenly spaced.
+        self._own, self._share = 0.0, 1.0  # This model's part of what it shows as used.
+        self._is_window = False
+        self._shows_a_part = reading.kind == REQUESTS  # Until a reading rules it out.
+        self._refuses_bursts = False
         self._next_even = -math.inf
 
     @property
-    def name(self) -> str:
-        return f"the rate limit of {self._reading.limit:,.0f} {self._reading.kind}"
+    def _rate(self) -> float:
+        return self._reading.limit / MINUTE_S
 
     @property
     def calls_per_s(self) -> float:
         """What the limit lets through, for calls like the recent ones."""
-        if self._is_daily or not self._ledger.mean_amount:
-            return math.inf
-        share = self._reading.limit / self._sharers
-        return share / self._counting.period_s / self._ledger.mean_amount
-
-    @property
-    def _is_daily(self) -> bool:
-        return self._reading.reset_s > LONGEST_WAIT_S
+        amount = self._ledger.mean_amount
+        return self._rate * self._share / amount if amount else math.inf
 
     def spend(self, now: float, amount: float) -> None:
         self._ledger.add(now, amount)
-        gap = MINUTE_S / self._reading.limit / EVEN_PACE
-        self._next_even = min(max(self._next_even, now - LATE_S), now) + gap
+        due = min(self._next_even, now)
+        self._next_even = next_slot(due, now, self._rate * EVEN_PACE)
 
     def ready_at(self, amount: float, is_alone: bool) -> float:
         """When `amount` can be spent. `is_alone` if no call is in flight."""
-        if amount > self._reading.limit or self._is_daily:
-            return -math.inf  # Waiting won't help, and the server's refusal says why.
-        if self._counting.shows_a_part:
-            return self._next_even
-        # Calls that were sent just before the reading's may have arrived after it.
-        counted = self._ledger.total_at(self._sent - (0 if is_alone else TRAVEL_S))
-        since = self._ledger.total - counted
-        is_back_at = self._expires_at if self._counting.is_window else self._refills_at
-        if self._even_since < math.inf:
-            return max(is_back_at(since, amount), self._next_even)
-        return is_back_at(since, amount)
-
-    def _refills_at(self, since: float, amount: float) -> float:
         kind, limit, remaining, reset_s, _ = self._reading
-        reserve = min(int(RESERVE * limit), limit - amount)
-        lacking = since * self._sharers + amount + reserve - remaining
-        wait_s = lacking * MINUTE_S / limit
-        # When it first runs out, a request at the reset shows if it is back sooner.
-        is_first = self._ledger.total <= limit + 1 and self._sharers == 1
-        if kind == REQUESTS and reset_s and is_first and not since:
-            wait_s = min(wait_s, reset_s)
-        return self._replied + wait_s
+        if amount > limit:
+            return -math.inf  # Waiting won't help, and the server's refusal says why.
+        if self._shows_a_part:
+            return self._next_even
+        since = self._ledger.spent_since(self._sent)
+        # Calls that were sent just before the reading's may have arrived after it.
+        unseen = since if is_alone else self._ledger.spent_since(self._sent - TRAVEL_S)
+        spare = remaining
+        # In a window a reserve costs speed, so there it is kept only among others.
+        if self._share < 1 or not self._is_window:
+            spare -= min(int(RESERVE * limit), limit - amount)
+        lacking = unseen / self._share + amount - spare
+        if not self._is_window:
+            ready_at = self._replied + lacking / self._rate
+        elif lacking > 0:
+            most = min(self._own, limit - remaining) + spare * self._share
+            ready_at = self._ledger.falls_to(most - amount) + TRAVEL_S
+        else:
+            ready_at = -math.inf
+        # One request at the reset shows if the limit is back sooner than that. Among
+        # others, it would too often find that they have taken what came back.
+        if kind == REQUESTS and reset_s and not since and self._share == 1:
+            ready_at = min(ready_at, self._replied + reset_s)
+        return max(ready_at, self._next_even) if self._refuses_bursts else ready_at
 
-    def _expires_at(self, since: float, amount: float) -> float:
-        lacking = since + amount - self._reading.remaining / self._sharers
-        if lacking <= 0:
-            return -math.inf
-        spent_at = self._ledger.time_of(self._expired + lacking)
-        return spent_at + self._counting.period_s + TRAVEL_S
-
-    def answered(self, now: float, sent: float, reading: Allowance) -> None:
+    def read(self, now: float, sent: float, reading: Allowance) -> None:
         """The call that was sent at `sent` came with `reading`."""
-        if sent > self._sent:
-            self._counting.learn(now, sent, self._ledger.total_at(sent), reading)
-        self._take_reading(now, sent, reading)
+        # With so little left of a whole minute, the reset would be far off.
+        is_little = reading.remaining <= self._rate * LONGEST_PART_S
+        self._shows_a_part &= is_little and 0 < reading.reset_s <= LONGEST_PART_S
+        if self._sent - TRAVEL_S < sent < self._sent:  # It may have arrived later.
+            lower = min(self._reading.remaining, reading.remaining)
+            self._reading = self._reading._replace(remaining=lower)
+        if sent < self._sent or self._shows_a_part:
+            return
+        used = reading.limit - reading.remaining
+        # A steady refill would be done sooner, even with both figures rounded.
+        self._is_window |= reading.reset_s > (used + 1) / self._rate + 1
+        # What this model sent is told from what others did by its own ledger.
+        self._own += self._ledger.spent_between(self._sent, sent)
+        self._own = min(self._own, self._ledger.spent_between(sent - MINUTE_S, sent))
+        if used < self._own - reading.limit / 5:  # A fixed window has ended.
+            self._own = used
+        is_shared = self._own < MOST_SHARE * used
+        share = max(self._own / used, LEAST_SHARE) if is_shared else 1
+        # Early in a window, the others may just not have begun.
+        if share < self._share or used > reading.limit / 2:
+            self._share = share
+        self._reading, self._sent, self._replied = reading, sent, now
 
-    def explains_refusal(
-        self, now: float, sent: float, amount: float, reading: Allowance
-    ) -> bool:
-        """Whether this bucket, with what it learns here, will prevent the next."""
-        self._take_reading(now, sent, reading)
-        if self._counting.shows_a_part:
+    def explains_refusal(self, sent: float, amount: float, reading: Allowance) -> bool:
+        """Whether this bucket, having read the refusal, will prevent the next."""
+        if self._shows_a_part:
             return False
         if reading.remaining < amount:
             return True
         # With some left, a burst is refused if the minute is enforced in parts.
-        last_second = self._ledger.total - self._ledger.total_at(sent - 1)
-        if reading.kind == REQUESTS and last_second > reading.limit / MINUTE_S:
-            self._even_since = min(self._even_since, now)
-        return sent < self._even_since < math.inf
-
-    def _take_reading(self, now: float, sent: float, reading: Allowance) -> None:
-        if sent < self._sent:
-            if sent > self._sent - TRAVEL_S:  # It may have arrived later all the same.
-                lower = min(self._reading.remaining, reading.remaining)
-                self._reading = self._reading._replace(remaining=lower)
-            return
-        self._reading, self._sent, self._replied = reading, sent, now
-        ledger, period_s = self._ledger, self._counting.period_s
-        counted = ledger.total_at(sent)
-        start = earliest = sent - period_s  # Of the window.
-        if self._counting.counts_down:
-            start += reading.reset_s + (now - sent if reading.is_dated else 0)
-            earliest = max(earliest, start - ROUNDING_S)
-        surely_expired = ledger.total_at(earliest)
-        used = self._counting.most_remaining - reading.remaining
-        sharers = min(max(used / max(counted - surely_expired, 1), 1), SHARERS)
-        # Early in a window, the others may just not have begun.
-        if sharers > self._sharers or used > reading.limit / 2:
-            self._sharers = sharers
-
-        if self._counting.is_window:
-            # Around the window's start, the server's count says what is in it.
-            by_count = counted - (reading.limit - reading.remaining)
-            by_count = min(by_count, ledger.total_at(start + ROUNDING_S))
-            # The server may have counted as late as the reply.
-            by_reply = ledger.total_at(now - period_s) - (ledger.total - counted)
-            self._expired = max(surely_expired, by_count, by_reply)
-        ledger.forget_before(sent - MINUTE_S)
+        last_second = self._ledger.spent_between(sent - 1, sent)
+        is_burst = reading.kind == REQUESTS and last_second > self._rate
+        self._refuses_bursts |= is_burst
+        return is_burst

@@ -9,17 +9,13 @@ from msapandas.backends.limits.headers import (
 from msapandas.backends.request import Size
 from msapandas.schema.meta.usage import Usage
 
-# Servers estimate by this before they have counted.
-LEAST_TOKENS_PER_BYTE = 0.25
-MARGIN = 1.05  # For a prompt that has more tokens to the byte than the others.
+LEAST_TOKENS_PER_BYTE = 0.25  # Servers estimate by this before they have counted.
 
 
 class Charges:
     def __init__(self) -> None:
-        self._answers = 0
-        self._input_bytes = 0
-        self._input_tokens = 0.0
-        self._output_tokens = 0.0
+        self._answers = self._input_bytes = 0
+        self._input_tokens = self._output_tokens = 0.0
         self._token_limit_counts = True  # As at OpenAI and Azure.
 
     def of(self, kind: str, size: Size | None) -> float:
@@ -37,9 +33,6 @@ class Charges:
         if size.token_limit and self._token_limit_counts:
             return prompt + size.token_limit
         return prompt + answer
-
-    def most_of(self, kind: str, size: Size | None) -> float:
-        return 1 if kind == REQUESTS else MARGIN * self.of(kind, size)
 
     def learn(self, size: Size, usage: Usage, limits: tuple[Allowance, ...]) -> None:
         self._answers += 1

@@ -4,22 +4,20 @@ import math
 from bisect import bisect_left
 from typing import NamedTuple
 
-from msapandas.backends.failures import Failure
+from msapandas.backends.failures import LONGEST_WAIT_S
 from msapandas.backends.limits.bucket import Bucket
 from msapandas.backends.limits.charges import Charges
 from msapandas.backends.limits.cubic import Cubic
 from msapandas.backends.limits.headers import REQUESTS, Allowance
 from msapandas.backends.limits.retries import Retries, Tries
-from msapandas.backends.limits.width import FEWEST_ANSWERS, MOST, Width
+from msapandas.backends.limits.width import MOST, Width
 from msapandas.backends.reply import Reply
 from msapandas.backends.request import Size
 
 # Calls go a little apart, so that a refusal is back before many more have followed.
 LONGEST_GAP_S, SHORTEST_GAP_S = 0.025, 0.001
 SMOOTHING = 1 / 16  # The weight of each answer in the average latency.
-# After others took what a limit had left, and after they have done so again.
-COLLISION_PAUSE_S, REPEATED_COLLISION_PAUSE_S = 2, 6
-SLEEP_S = 10  # The shortest silence that is taken for a stall.
+COLLISION_PAUSE_S = 3  # After others took what a limit had left.
 # A call that fails so often while others succeed is no reason to slow them down.
 OWN_FAULT_STRIKES = 4
 OVERLOADED = (498, 503, 529)
@@ -51,7 +49,7 @@ class Limiter:
         self._buckets: dict[str, Bucket] = {}
         self._charges = Charges()
         self._in_flight: list[Sent] = []  # Oldest first.
-        self._last_sent = self._last_answered = self._awake_since = -math.inf
+        self._last_sent = -math.inf
         self._latency = 0.0  # A moving average.
 
     @property
@@ -62,7 +60,7 @@ class Limiter:
         if not self.held_by or now > self._held_at + HOLD_SHOWN_S:
             return None
         rates = [limit.calls_per_s for limit in self._buckets.values()]
-        return Hold(self.held_by, min([self._cubic.calls_per_s, *rates]))
+        return Hold(self.held_by, min([self._cubic.rate, *rates]))
 
     def wait_s(self, now: float, size: Size | None) -> float:
         """0 if a call of this size may go. The end of another call can shorten it."""
@@ -71,7 +69,7 @@ class Limiter:
         if ready_at > now:
             self.held_by, self._held_at = self.held_by or UNNAMED, now
         for kind, bucket in self._buckets.items():
-            amount = self._charges.most_of(kind, size)
+            amount = self._charges.of(kind, size)
             refilled_at = bucket.ready_at(amount, is_alone=not others)
             if refilled_at > max(ready_at, now):
                 ready_at = refilled_at
@@ -101,7 +99,7 @@ class Limiter:
             if failure.timed_out:
                 self.width.answered(now - sent.at, sent.load, overtaken=0)
             if rest_s is not None and tries.strikes < OWN_FAULT_STRIKES:
-                self._slow_down(now, sent, reply.limits, failure, tries)
+                self._slow_down(now, sent, reply, tries)
         else:
             self._answered(now, sent, reply)
         self.forget(sent)
@@ -112,62 +110,45 @@ class Limiter:
 
     def _answered(self, now: float, sent: Sent, reply: Reply) -> None:
         self.retries.answered(sent.at)
-        self._notice_sleep(now)
         latency = now - sent.at
         self._latency += (latency - self._latency) * (SMOOTHING if self._latency else 1)
         if reply.limits and sent.size:
             self._charges.learn(sent.size, reply.usage, reply.limits)
         for allowance in reply.limits:
-            bucket = self._buckets.get(allowance.kind) or self._new_bucket(allowance)
-            bucket.answered(now, sent.at, allowance)
+            if allowance.reset_s > LONGEST_WAIT_S:  # A daily quota sets no pace.
+                self._buckets.pop(allowance.kind, None)
+            else:
+                self._bucket_for(allowance).read(now, sent.at, allowance)
         self.needs_sizes = len(self._buckets) > (REQUESTS in self._buckets)
-        if sent.at >= self._awake_since:
-            overtaken = bisect_left(self._in_flight, sent)
-            self.width.answered(latency, sent.load, overtaken)
+        overtaken = bisect_left(self._in_flight, sent)
+        self.width.answered(latency, sent.load, overtaken)
 
-    def _notice_sleep(self, now: float) -> None:
-        """A long silence from many calls is no queue: one side or the other stalled."""
-        silence = now - max(self._last_answered, self._in_flight[0].at)
-        is_long = silence > SLEEP_S + 2 * self._latency
-        if is_long and len(self._in_flight) > FEWEST_ANSWERS:
-            self._awake_since = now
-        self._last_answered = now
+    def _bucket_for(self, allowance: Allowance) -> Bucket:
+        kind = allowance.kind
+        if kind not in self._buckets:
+            self._buckets[kind] = Bucket(allowance)
+            for call in self._in_flight:
+                self._buckets[kind].spend(call.at, self._charges.of(kind, call.size))
+        return self._buckets[kind]
 
-    def _new_bucket(self, allowance: Allowance) -> Bucket:
-        self.width.names_limits = True
-        bucket = Bucket(self._in_flight[0].at, allowance)
-        self._buckets[allowance.kind] = bucket
-        for call in self._in_flight:
-            bucket.spend(call.at, self._charges.of(allowance.kind, call.size))
-        return bucket
-
-    def _slow_down(
-        self,
-        now: float,
-        sent: Sent,
-        limits: tuple[Allowance, ...],
-        failure: Failure,
-        tries: Tries,
-    ) -> None:
+    def _slow_down(self, now: float, sent: Sent, reply: Reply, tries: Tries) -> None:
+        failure, pause = reply.failure, self._cubic.pause
+        assert failure is not None
         # An outage or an odd error does not hit one call twice while others succeed.
         is_overloaded = failure.status in OVERLOADED and (
-            tries.strikes > 1 or self._cubic.has_cap
+            tries.strikes > 1 or self._cubic.cap < math.inf
         )
-        if failure.is_rate_limit and self._buckets_explain(now, sent, limits):
-            # Sent as soon as the last pause let it, or nearly.
-            is_repeated = 0 <= sent.at - self._cubic.pause.until < COLLISION_PAUSE_S
-            pause_s = REPEATED_COLLISION_PAUSE_S if is_repeated else COLLISION_PAUSE_S
-            self._cubic.pause.extend(now + pause_s)
+        if failure.is_rate_limit and self._buckets_explain(now, sent, reply):
+            pause.extend(now + COLLISION_PAUSE_S)
         elif failure.is_rate_limit or is_overloaded:
             self._cubic.refused(now, sent.at, sent.load, failure.wait_s)
-        self._cubic.pause.extend(now + (failure.wait_s or 0))
+        pause.extend(now + (failure.wait_s or 0))
 
-    def _buckets_explain(
-        self, now: float, sent: Sent, limits: tuple[Allowance, ...]
-    ) -> bool:
+    def _buckets_explain(self, now: float, sent: Sent, reply: Reply) -> bool:
         is_explained = False
-        for allowance in limits:
+        for allowance in reply.limits:
             if bucket := self._buckets.get(allowance.kind):
-                amount = self._charges.most_of(allowance.kind, sent.size)
-                is_explained |= bucket.explains_refusal(now, sent.at, amount, allowance)
+                bucket.read(now, sent.at, allowance)
+                amount = self._charges.of(allowance.kind, sent.size)
+                is_explained |= bucket.explains_refusal(sent.at, amount, allowance)
         return is_explained

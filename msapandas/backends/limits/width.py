@@ -7,46 +7,28 @@ dips to half for a moment, to compare afresh.
 """
 
 import math
-from dataclasses import dataclass
+from collections import deque
+from statistics import fmean
 
 START, MOST = 2, 256
-# Ratios of the two latencies. Once a queue was seen, only the lower shows room again.
-QUEUE_RATIO, ROOM_RATIO = 1.3, 1.1
-HEADROOM = 1.5  # Calls in flight for each slot.
+QUEUE_RATIO = 1.2  # Of the two latencies. Less may be chance.
+HEADROOM = 1.5  # Calls in flight for each slot, so that no slot waits for a request.
 FEWEST_ANSWERS = 8  # To tell a queue from chance.
-# Until a queue is seen, it may grow faster where too wide a step is soon over.
-BOLD_STEP, QUICK_S = 4, 1.5
-FIRST_REST, LONGEST_REST = 2, 16  # In rounds, each of as many answers as the width.
-
-
-@dataclass(slots=True)
-class Sample:
-    answers: int = 0
-    seconds: float = 0
-
-    def add(self, latency: float) -> None:
-        self.answers += 1
-        self.seconds += latency
-
-    @property
-    def mean(self) -> float:
-        return max(self.seconds / self.answers, 1e-9)
+REST_ROUNDS = 8  # Each is as many answers as the width.
+# With calls this quick, too wide a step is soon over, and short runs gain by it.
+QUICK_S = 3
 
 
 class Width:
     def __init__(self, most: int = MOST) -> None:
         self.has_queue = False
-        # A server that names its limits is a provider's, which seldom has a queue.
-        self.names_limits = False
-        self._has_settled = False
-        self._step = 2
         self._most = max(min(most, MOST), START)
         self._full = START
-        self._narrow, self._wide = Sample(), Sample()
-        self._answers = self._overtakers = 0  # At this width.
+        self._step = 2  # The last factor that it grew by.
+        self._narrow: deque[float] = deque(maxlen=MOST)  # Latencies at half, or less.
+        self._wide: list[float] = []
+        self._answers = self._overtakers = self._answers_to_rest = 0
         self._is_dipping = False
-        self._answers_to_rest = 0
-        self._rest = FIRST_REST
 
     @property
     def calls(self) -> int:
@@ -64,11 +46,11 @@ class Width:
             self._answers_to_rest -= 1
             self._is_dipping = not self._answers_to_rest
         elif load <= self._half:
-            self._narrow.add(latency)
-            if self._narrow.answers >= max(self._half, FEWEST_ANSWERS / 2):
+            self._narrow.append(latency)
+            if len(self._narrow) >= max(self._half, FEWEST_ANSWERS / 2):
                 self._is_dipping = False
         elif load > 0.75 * self._full and not self._is_dipping:
-            self._wide.add(latency)
+            self._wide.append(latency)
             self._compare()
 
     def _overtaking_shows_room(self, overtaken: int) -> bool:
@@ -85,43 +67,38 @@ class Width:
         return not self.has_queue and self._overtakers >= enough
 
     def _compare(self) -> None:
-        answers = self._wide.answers
-        is_complete = answers >= max(self._full, FEWEST_ANSWERS)
-        if not self._narrow.answers:
+        is_complete = len(self._wide) >= max(self._full, FEWEST_ANSWERS)
+        if not self._narrow:
             self._is_dipping = is_complete
             return
-        ratio = self._wide.mean / self._narrow.mean
-        is_climbing = not self.has_queue and answers >= self._full / 3
-        has_room = is_complete and ratio < ROOM_RATIO
-        if has_room or (is_climbing and ratio < QUEUE_RATIO):
-            self._widen(self._wide.mean)
-        elif is_complete:
-            self._settle(ratio)
+        # The quickest answers come first, so a part can show room but not a queue.
+        is_climbing = not self.has_queue and len(self._wide) >= self._full / 3
+        if is_complete or is_climbing:
+            ratio = fmean(self._wide) / max(fmean(self._narrow), 1e-9)
+            if ratio < QUEUE_RATIO:
+                self._widen(fmean(self._wide))
+            elif is_complete:
+                self._settle(slots=self._full / min(ratio, self._step))
 
     def _widen(self, latency: float) -> None:
-        is_quick = latency < QUICK_S and self._full > START
-        is_bold = (self.names_limits or is_quick) and not self._has_settled
-        self._step = BOLD_STEP if is_bold else 2
+        is_bold = latency < QUICK_S and self._full > START and not self.has_queue
+        self._step = 4 if is_bold else 2
         if self._full < self._most:
             # The first calls may have waited for the model to load.
-            self._narrow = self._wide if self._full > START else Sample()
+            self._narrow = deque(self._wide if self._full > START else (), MOST)
         self.has_queue = False
         self._move_to(self._full * self._step)
 
-    def _settle(self, ratio: float) -> None:
-        slots = self._full / min(max(ratio, 1), self._step)
-        self._narrow = Sample()
+    def _settle(self, slots: float) -> None:
+        # A first finding may be chance, so it is soon tested again.
+        rounds = REST_ROUNDS if self.has_queue else 1
+        self._narrow.clear()
+        self._step, self.has_queue = 2, True
         self._move_to(round(HEADROOM * slots))
-        self.has_queue = self._has_settled = True
-        self._step = 2
-        if ratio < QUEUE_RATIO:  # There may be room for more still.
-            self._is_dipping, self._rest = True, FIRST_REST
-        else:
-            self._answers_to_rest = self._rest * max(self._full, FEWEST_ANSWERS)
-            self._rest = min(2 * self._rest, LONGEST_REST)
+        self._answers_to_rest = rounds * max(self._full, FEWEST_ANSWERS)
 
     def _move_to(self, width: int) -> None:
         self._full = min(max(width, START), self._most)
-        self._wide = Sample()
+        self._wide = []
         self._answers = self._overtakers = self._answers_to_rest = 0
         self._is_dipping = False
