@@ -70,7 +70,7 @@ def is_right(value: Any, expected: Any) -> bool:
         return False
     try:
         return float(value) == float(expected)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return expected in (value, json.dumps(value))
 
 

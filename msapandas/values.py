@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from msapandas.schema.meta.facts import read_facts
 from msapandas.schema.meta.fields import with_parser_error
 from msapandas.schema.text import describe, to_text
 
-Parser: TypeAlias = Callable[[str], Any]
+type Parser = Callable[[str], Any]
 
 
 class Reading(NamedTuple):
@@ -106,7 +106,9 @@ def parse(runs: pd.DataFrame, parsers: Parsers) -> pd.DataFrame:
     if outdated.any():
         metas = given["meta"].astype(TEXT).to_numpy(object, copy=True)
         new_problems = problems[outdated].to_numpy(object, na_value="")
-        metas[outdated] = list(map(with_parser_error, metas[outdated], new_problems))
+        metas[outdated] = list(
+            map(with_parser_error, metas[outdated], new_problems, strict=True)
+        )
         parsed = parsed.assign(meta=pd.array(metas, TEXT))
     return parsed
 

@@ -12,6 +12,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _no_ambient_settings(monkeypatch):
+    # Or each of the many child processes would compile the package anew.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.lower().endswith(
             "_proxy"

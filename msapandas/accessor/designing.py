@@ -1,15 +1,15 @@
 """The `df.msa` method that plans a study."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, cast
 
 from msapandas.accessor.base import Frame, Methods
 from msapandas.design.crossing import design
 
-Message: TypeAlias = Mapping[str, str]
-Prompts: TypeAlias = str | Iterable[str] | Mapping[Any, str | Sequence[Message]]
-Models: TypeAlias = str | Iterable[str] | Mapping[Any, str]
-Levels: TypeAlias = Iterable[Any] | Mapping[Any, Any]
+type Message = Mapping[str, str]
+type Prompts = str | Iterable[str] | Mapping[Any, str | Sequence[Message]]
+type Models = str | Iterable[str] | Mapping[Any, str]
+type Levels = Iterable[Any] | Mapping[Any, Any]
 
 
 class DesigningMethods(Methods):

@@ -1,6 +1,6 @@
 """One answer for each item."""
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from msapandas.analysis.study import Study, read_study
 from msapandas.arguments import show
 from msapandas.schema.groups import Ints, combine
 
-Method: TypeAlias = Literal["vote", "dawid_skene"]
+type Method = Literal["vote", "dawid_skene"]
 
 METHODS = ("vote", "dawid_skene")
 

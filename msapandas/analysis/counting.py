@@ -1,14 +1,14 @@
 """Sums and means over rows that are numbered by group."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from msapandas.schema.groups import Ints, size
 
-Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Flags = NDArray[np.bool_]
 
 
 def per_group(groups: Ints, values: NDArray[Any]) -> NDArray[Any]:

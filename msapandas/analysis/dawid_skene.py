@@ -53,7 +53,7 @@ def label_probabilities(study: Study, setup: Ints) -> Floats:
             break
 
     probabilities = np.zeros((items, len(study.scale.labels)))
-    probabilities[np.ix_(has_value, seen)] = belief
+    probabilities[np.flatnonzero(has_value)[:, None], seen] = belief
     return probabilities
 
 

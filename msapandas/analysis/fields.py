@@ -97,7 +97,7 @@ def _decode(text: Any, column: object) -> dict[str, Any]:
         return {}
     try:
         decoded = json.loads(text)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         decoded = None
     if not isinstance(decoded, dict):
         raise ValueError(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -14,8 +14,7 @@ from msapandas.arguments import show, suggest
 from msapandas.schema.columns import KEY
 from msapandas.schema.text import is_missing
 
-Columns: TypeAlias = str | Iterable[str]
-Outcome = TypeVar("Outcome")
+type Columns = str | Iterable[str]
 
 MOST_GROUPS = 1_000
 
@@ -59,7 +58,7 @@ def table_by(
     return table if table.index.name else table.reset_index(drop=True)
 
 
-def results_by(
+def results_by[Outcome](
     frame: pd.DataFrame,
     by: Columns | None,
     statistic: Callable[[Part], Outcome],

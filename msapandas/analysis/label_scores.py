@@ -62,7 +62,7 @@ class Marked:
         said, true = codes.reshape(2, -1)
         said_share = np.bincount(said, minlength=len(labels)) / len(said)
         true_share = np.bincount(true, minlength=len(labels)) / len(true)
-        alike = said_share @ true_share
+        alike = float(said_share @ true_share)
         # To first order, each row's part in the share that chance gets wrong.
         spread = 1 + alike - true_share[said] - said_share[true]
         rarest = 1 + alike - (said_share + true_share)[labels >= 0].min()

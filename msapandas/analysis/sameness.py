@@ -41,7 +41,7 @@ class Spellings(NamedTuple):
 def read_spellings(column: "pd.Series[Any]") -> Spellings:
     try:
         codes, uniques = pd.factorize(column)
-    except (TypeError, NotImplementedError):  # Lists and dicts can't be hashed.
+    except TypeError, NotImplementedError:  # Lists and dicts can't be hashed.
         texts = np.array([to_text(cell) for cell in column.tolist()], dtype=object)
         codes, uniques = pd.factorize(pd.Series(texts, dtype=object))
     distinct = uniques.tolist()
@@ -93,7 +93,7 @@ def _meaning_of_text(text: str) -> Hashable:
         for decode in (json.loads, ast.literal_eval):
             try:
                 return meaning(decode(text))
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
                 continue
     words = " ".join(unicodedata.normalize("NFC", text).casefold().split())
     return BOOLEANS.get(words, words)

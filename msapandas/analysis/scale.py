@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,8 @@ from msapandas.arguments import show, some
 from msapandas.schema.groups import Ints
 from msapandas.schema.levels import checked_levels
 
-Levels: TypeAlias = Iterable[Any] | None
-Metric: TypeAlias = Literal["nominal", "ordinal", "interval"]
+type Levels = Iterable[Any] | None
+type Metric = Literal["nominal", "ordinal", "interval"]
 
 METRICS = ("nominal", "ordinal", "interval")
 NO_VALUE = "(no value)"  # Stands for an unreadable answer among the labels.

@@ -52,4 +52,4 @@ def adjusted_p_values(statistics: Floats) -> Floats:
     unordered = p_value(np.maximum.accumulate(sizes[:, rising], axis=1))
     # A smaller contrast never gets a smaller p-value.
     adjusted: Floats = np.maximum.accumulate(unordered[::-1])[::-1]
-    return adjusted[np.argsort(rising)]
+    return adjusted.take(np.argsort(rising))

@@ -1,7 +1,7 @@
 """A typed copy of a study, for other statistics tools."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +13,7 @@ from msapandas.schema.columns import TEXT, require
 from msapandas.schema.levels import checked_levels
 from msapandas.schema.meta.spread import as_text, column_name, spread, typed_array
 
-Column: TypeAlias = "pd.Series[Any]"
+type Column = pd.Series[Any]
 
 
 def tidy(frame: pd.DataFrame, levels: Levels, numeric: bool) -> pd.DataFrame:
@@ -130,6 +130,6 @@ def _fits_parquet(values: "pd.Series[Any] | pd.Index[Any]") -> bool:
     try:
         table = pa.table({"values": pa.array(values, from_pandas=True)})
         pq.write_table(table, pa.MockOutputStream())
-    except (OverflowError, TypeError, ValueError, pa.ArrowException):
+    except OverflowError, TypeError, ValueError, pa.ArrowException:
         return False
     return True

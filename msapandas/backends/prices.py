@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from msapandas.arguments import is_number, show
 from msapandas.schema.meta.usage import Usage
 
-GivenPrices: TypeAlias = Mapping[str, Sequence[float]] | None
+type GivenPrices = Mapping[str, Sequence[float]] | None
 
 
 class Price(NamedTuple):
@@ -76,7 +76,7 @@ def _listed_cost(model: str, sale: Sale, usage: Usage) -> float | None:
         listed = genai_prices.calc_price(
             tokens, model, provider_api_url=sale.provider_url, price_context=context
         )
-    except (LookupError, ValueError):  # An unknown model, or counts that don't add up.
+    except LookupError, ValueError:  # An unknown model, or counts that don't add up.
         return None
     return float(listed.total_price)
 

@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from msapandas.backends.failures import Failure
 from msapandas.backends.limits.limiter import Hold
@@ -14,7 +14,7 @@ from msapandas.schema.meta.usage import Usage
 from msapandas.schema.text import safe_str
 
 # The public contract. Built-in backends keep it too, so that users can wrap them.
-Ask: TypeAlias = Callable[[str, str, Mapping[str, Any]], Any]
+type Ask = Callable[[str, str, Mapping[str, Any]], Any]
 
 LONG_ANSWER = 4096  # Tokens. It stands in for the token limit where there is none.
 

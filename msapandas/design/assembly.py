@@ -1,7 +1,7 @@
 """The columns that a design adds to the items'."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from msapandas.schema.columns import (
 from msapandas.schema.groups import Ints
 from msapandas.schema.text import to_json
 
-Columns: TypeAlias = dict[str, Any]
+type Columns = dict[str, Any]
 
 # Python strings are shared between the rows that repeat them; Arrow would copy each.
 SHARED_TEXT = pd.StringDtype("python")

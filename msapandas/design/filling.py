@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, repeat
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -14,7 +14,7 @@ from msapandas.schema.groups import Ints
 from msapandas.schema.prompts import Prompt
 from msapandas.schema.text import to_json
 
-Strings: TypeAlias = npt.NDArray[np.object_]
+type Strings = npt.NDArray[np.object_]
 
 # Arrow text must be copied to be used, and this many items' worth is held at a time.
 ITEMS_AT_A_TIME = 25_000
@@ -84,7 +84,8 @@ def _fill_batch(forms: list[Form], grid: Ints, values: dict[str, Strings]) -> St
     texts: list[str] = []
     for start, stop in pairwise([*starts, len(distinct)]):
         texts += _fill_form(forms[form_of[start]], item_of[start:stop], values)
-    return np.array(texts, dtype=object)[places].reshape(grid.shape)
+    filled: Strings = np.array(texts, dtype=object)[places].reshape(grid.shape)
+    return filled
 
 
 def _fill_form(form: Form, items: Ints, values: dict[str, Strings]) -> Iterable[str]:

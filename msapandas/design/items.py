@@ -68,16 +68,11 @@ def share_long_text(carried: pd.DataFrame, rows_per_item: int) -> pd.DataFrame:
     dtypes = {}
     for name, column in carried.items():
         dtype = column.dtype
-        is_arrow = isinstance(dtype, pd.StringDtype) and dtype.storage == "pyarrow"
-        if is_arrow and column.array.nbytes * rows_per_item > MOST_BYTES_COPIED:
-            dtypes[name] = _python_backed(dtype)
+        if not isinstance(dtype, pd.StringDtype) or dtype.storage != "pyarrow":
+            continue
+        if column.array.nbytes * rows_per_item > MOST_BYTES_COPIED:
+            dtypes[name] = pd.StringDtype("python", na_value=dtype.na_value)
     return carried.astype(dtypes)
-
-
-def _python_backed(dtype: Any) -> Any:
-    if dtype.na_value is pd.NA:
-        return pd.StringDtype("python")  # pandas 2.2 has no other, nor the argument.
-    return pd.StringDtype("python", na_value=np.nan)
 
 
 def _check_shape(frame: pd.DataFrame) -> None:

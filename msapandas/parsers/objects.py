@@ -138,6 +138,6 @@ def _decode(text: str) -> dict[str, Any] | None:
         text = _BACKSLASH.sub(lambda match: match["escape"] or r"\\", text)
     try:
         value = _DECODER.decode(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return value if isinstance(value, dict) else None

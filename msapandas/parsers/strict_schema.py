@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
-Schema: TypeAlias = dict[str, Any]
+type Schema = dict[str, Any]
 
 MAX_PROPERTIES = 5_000
 MAX_DEPTH = 10

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "text",
     "flag",
     "count",

@@ -1,7 +1,7 @@
 """`require=`: whether a figure's whole interval meets a bound, for every set-up."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from msapandas.arguments import is_number, show, suggest
 from msapandas.report.content import Kind
 from msapandas.report.statistics import SETUP, Statistics
 
-Require: TypeAlias = Mapping[str, float | Mapping[str, float]] | None
+type Require = Mapping[str, float | Mapping[str, float]] | None
 
 ABOUT = ["field", *SETUP, "block", "label"]
 FIGURES = ["value", "lower", "upper"]

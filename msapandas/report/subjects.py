@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,9 @@ from msapandas.schema.columns import KEY, STORED, TEXT, require
 from msapandas.schema.groups import Ints, combine, group_codes
 from msapandas.schema.levels import checked_levels
 
-FieldLevels: TypeAlias = Levels | Mapping[str, Levels]
-Numeric: TypeAlias = bool | Iterable[str]
-Reference: TypeAlias = str | Mapping[str, str] | None
+type FieldLevels = Levels | Mapping[str, Levels]
+type Numeric = bool | Iterable[str]
+type Reference = str | Mapping[str, str] | None
 
 REFERENCE = "reference"
 MOST_FIELDS = 100

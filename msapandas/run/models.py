@@ -1,7 +1,7 @@
 """Which backend answers for each model."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from msapandas.arguments import function, some
 from msapandas.backends import FACTORIES
@@ -13,7 +13,7 @@ from msapandas.schema.columns import REQUEST_SETTINGS
 from msapandas.schema.groups import first_places, group_codes
 from msapandas.schema.ids import as_id, id_among
 
-Backends: TypeAlias = Mapping[str, Backend]  # By model_id.
+type Backends = Mapping[str, Backend]  # By model_id.
 
 
 def assign_backends(given: Any, plan: Plan) -> Backends:

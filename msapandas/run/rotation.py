@@ -39,7 +39,7 @@ def _choices(parser: Parser) -> list[list[Any]]:
     """The labels of a built-in parser, or of each of its fields."""
     try:
         wrapped = parser.response_format  # type: ignore[attr-defined]
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         return []
     fields = wrapped["json_schema"]["schema"]["properties"]
     choices = []

@@ -1,13 +1,12 @@
 """Numbering groups of rows from 0, so that NumPy can index and count by them."""
 
 from collections.abc import Hashable, Iterable
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.intp]
+type Ints = NDArray[np.intp]
 
 
 def group_codes(frame: pd.DataFrame, names: Iterable[Hashable]) -> Ints:

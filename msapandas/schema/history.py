@@ -29,5 +29,7 @@ def latest(attempts: pd.DataFrame) -> pd.DataFrame:
     if len(places):
         metas = standing["meta"].iloc[places]
         bills = by_call.to_dict("records")
-        standing.loc[places, "meta"] = list(map(with_other_attempts, metas, bills))
+        standing.loc[places, "meta"] = list(
+            map(with_other_attempts, metas, bills, strict=True)
+        )
     return standing

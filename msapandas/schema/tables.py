@@ -6,7 +6,7 @@ on every version of pandas, which keeps it exact and small at millions of rows. 
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from msapandas.schema.columns import EMPTY_RESPONSE, KEY, NUMBERS, STORED, TEXT
 from msapandas.schema.groups import Ints
 
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 SCHEMA = pa.schema([(name, NUMBERS.get(name, "large_string")) for name in STORED])
 ARROW_TEXT = pd.StringDtype("pyarrow")
@@ -77,7 +77,7 @@ def joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def for_users(table: pd.DataFrame) -> pd.DataFrame:
-    """With the text dtype that this version of pandas has by default."""
+    """With the text dtype of results."""
     return table.astype({name: TEXT for name in table if name not in NUMBERS})
 
 

@@ -1,5 +1,7 @@
 """The CSV format, a record at a time: writing it, finding its end, and checking it."""
 
+import csv
+import io
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import BinaryIO
@@ -19,17 +21,10 @@ END = "[\r\n]?"
 
 
 def encode(values: Iterable[object]) -> str:
-    """Text is always quoted and missing is left bare, which keeps the two apart.
-
-    The csv module can do that only from Python 3.12.
-    """
-    fields = []
-    for value in values:
-        if isinstance(value, str):
-            fields.append('"' + value.replace('"', '""') + '"')
-        else:
-            fields.append("" if value is None else repr(value))
-    return ",".join(fields) + "\n"
+    """Text is always quoted and missing is left bare, which keeps the two apart."""
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_STRINGS, lineterminator="\n").writerow(values)
+    return line.getvalue()
 
 
 def batches(file: BinaryIO, stop: int) -> Iterator[list[bytes]]:

@@ -59,6 +59,7 @@ def test_per_label_equals_scikit_learn():
             rows["reference"].tolist(),
             rows["value"].fillna("?").tolist(),
             labels=LABELS,
+            average=None,
         )
         assert list(ours["label"]) == ["low", "mid", "high"]
         figures = ours[["precision", "recall", "f1", "support"]].to_numpy()

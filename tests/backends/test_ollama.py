@@ -22,7 +22,8 @@ def ollama(cuts_to, native=True):
             assert request.body["truncate"] is False
             too_long = {"error": "the input length exceeds the context length"}
             return Reply(too_long, 400) if tokens > WINDOW else {"done": True}
-        usage = {"prompt_tokens": cuts_to if tokens > WINDOW else tokens}
+        read = cuts_to if tokens > WINDOW else tokens
+        usage = {"prompt_tokens": read, "completion_tokens": 1}
         return completion(system_fingerprint="fp_ollama", usage=usage)
 
     return respond

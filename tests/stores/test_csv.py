@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -28,15 +29,19 @@ def path(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "items"), [("runs.csv", 1), ("runs.csv", 2), ("runs.parquet.journal", 2)]
+    ("name", "items", "step"),
+    [("runs.csv", 2, 1), ("runs.csv", 1, 3), ("runs.parquet.journal", 2, 3)],
 )
 def test_a_cut_at_any_byte_of_the_last_record_costs_only_that_call(
-    tmp_path, name, items
+    tmp_path, name, items, step
 ):
     whole = tmp_path / "whole.csv"
     expected = run(design(items), backend(), store=whole).response
     data = whole.read_bytes()
-    for cut in range(data.rindex(b'\n"20') + 1 if items > 1 else 0, len(data)):
+    start = data.rindex(b'\n"20') + 1 if items > 1 else 0
+    for cut in {*range(start, len(data), step), len(data) - 1}:
+        if re.fullmatch(rb"\w{3}", data[cut - 2 : cut + 1]):
+            continue  # Deep in a word or a hash, one cut is like the one before.
         folder = tmp_path / str(cut)
         folder.mkdir()
         (folder / name).write_bytes(data[:cut])

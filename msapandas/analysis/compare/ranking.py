@@ -162,7 +162,7 @@ def _table(
     study: Study, setups: Crossing, scores: Scores, by_item: Floats
 ) -> pd.DataFrame:
     answers = sum_by(setups.codes, ~np.isnan(scores.values)).astype(int)
-    figures = map(scores.measure.of_items, by_item.T, answers)
+    figures = map(scores.measure.of_items, by_item.T, answers, strict=True)
     return setups.ids.assign(
         **Figure(*np.transpose(list(figures))).columns("score", prefix=""),
         cost=cost_of_a_call(study, setups.codes),

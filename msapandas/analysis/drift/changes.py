@@ -80,7 +80,7 @@ class Sides:
         change = means[1::2] - means[::2]
 
         counts = np.bincount(side, minlength=sides)
-        repeats = len(side) - np.count_nonzero(counts)
+        repeats = len(side) - int(np.count_nonzero(counts))
         variance = ((offsets - means[side]) ** 2).sum() / max(repeats, 1)
         errors = np.sqrt(
             variance * (1 / np.maximum(counts, 1)).reshape(-1, 2).sum(axis=1)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import islice, product
 from math import prod
 from numbers import Integral, Real
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from msapandas.analysis.gauge.study_var import Interval, StudyVar
 from msapandas.analysis.gauge.wording import Limits, verdict_of
 from msapandas.arguments import show
 
-Counts: TypeAlias = int | Iterable[int] | None
+type Counts = int | Iterable[int] | None
 
 AVERAGED = {"prompts": "prompt", "models": "model"}
 SEARCHED = {"prompts": 10, "models": 5, "reps": 20}

@@ -48,7 +48,7 @@ class Readings:
     def extremes(self, item: Ints) -> Extremes:
         if self.are_indicators:
             shares = np.unique(self.values, return_counts=True)[1] / len(item)
-            stable = 1 - 2 * shares.min() + shares @ shares
+            stable = float(1 - 2 * shares.min() + shares @ shares)
             step, variance = np.sqrt(2), float(1 - shares @ shares)
         else:
             squares = (self.values - self.values.mean()) ** 2

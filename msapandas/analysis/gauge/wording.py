@@ -1,7 +1,5 @@
 """What a gauge study found, in plain words."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from msapandas.analysis.counting import Floats, mean_by, sum_by
@@ -11,7 +9,7 @@ from msapandas.analysis.study import Study
 from msapandas.arguments import some
 from msapandas.schema.groups import Ints
 
-Limits: TypeAlias = tuple[float, float]
+type Limits = tuple[float, float]
 
 FEW_RARE = 10
 SCALES = {

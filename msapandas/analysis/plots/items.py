@@ -198,6 +198,6 @@ def _label_columns(ax: "Axes", ids: pd.DataFrame) -> None:
     new_model = np.diff(pd.factorize(ids["model_id"])[0]) > 0
     widths = np.where(new_model, 4, 1.5)
     if step > 1:  # Lines between so many columns would hide them.
-        widths = new_model * min(1, 20 / max(new_model.sum(), 1))
+        widths = new_model * min(1, 20 / max(int(new_model.sum()), 1))
     between = np.arange(1, len(ids)) - 0.5
     ax.vlines(between, *ax.get_ylim(), color="white", linewidth=widths)

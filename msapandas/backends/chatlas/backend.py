@@ -46,7 +46,7 @@ class Chatlas(Service):
         )
 
     def __repr__(self) -> str:
-        models = some(chat.provider.model for chat in self._chats.values())
+        models = some(chat.model for chat in self._chats.values())
         return f"backend_chatlas({models})"
 
     def check(self, requests: list[Request]) -> None:
@@ -78,7 +78,7 @@ class Chatlas(Service):
             chat = self._chat(request)
             messages = request.messages(chat.system_prompt)
             window = self._window(private.base_url(chat.provider))
-            window.refuse_if_cut(chat.provider.model, messages, reply)
+            window.refuse_if_cut(chat.model, messages, reply)
         return reply
 
     def _window(self, url: str) -> ContextWindow:
@@ -113,12 +113,7 @@ class Chatlas(Service):
             return turns[-1].model_copy(update={"finish_reason": None})
 
         chat.provider.value_turn = keep_turn  # type: ignore[method-assign]
-        try:
-            chat.chat(prompt, echo="none", stream=False)
-        except Exception:
-            # Its own tally of tokens fails on a reply that lacks a count.
-            if not turns:
-                raise
+        chat.chat(prompt, echo="none", stream=False)
         return turns[-1]
 
     def read(self, received: Any) -> Reply:
@@ -130,7 +125,7 @@ class Chatlas(Service):
     def settings(self, request: Request) -> dict[str, Any]:
         chat = self._chat(request)
         own = {
-            "chat_model": chat.provider.model,
+            "chat_model": chat.model,
             "system": chat.system_prompt,
             CHAT_SEED: str(private.seed(chat.provider)),
         }
@@ -146,7 +141,7 @@ class Chatlas(Service):
         return size_of(messages, self.sent_fields(request))
 
     def priced_as(self, request: Request) -> str:
-        return str(self._chat(request).provider.model)
+        return self._chat(request).model
 
     def provider_url(self, request: Request) -> str | None:
         url = private.base_url(self._chat(request).provider)
@@ -171,7 +166,7 @@ def _own_copy(chat: Chat[Any, Any]) -> Chat[Any, Any]:
 
 
 def _request_fields(chat: Chat[Any, Any]) -> dict[str, Any]:
-    return private.model_params(chat) | dict(chat.kwargs_chat or {})
+    return {**chat.get_model_object().params, **chat.kwargs_chat}
 
 
 def _apply_settings(chat: Chat[Any, Any], settings: dict[str, Any]) -> None:
@@ -184,7 +179,7 @@ def _apply_settings(chat: Chat[Any, Any], settings: dict[str, Any]) -> None:
     chat.set_model_params(**parameters)
     if "seed" in settings:
         private.drop_seed(chat.provider)
-    own = dict(chat.kwargs_chat or {})
+    own = dict(chat.kwargs_chat)
     for name, value in chat.provider.translate_model_params(parameters).items():
         if isinstance(value, dict) and name in own:  # Google's are all inside `config`.
             own[name] = dict(own[name]) | value

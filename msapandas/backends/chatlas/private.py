@@ -18,11 +18,6 @@ def base_url(provider: Any) -> str:
     return str(getattr(options, "base_url", None) or "")
 
 
-def model_params(chat: Any) -> dict[str, Any]:
-    """Those from `set_model_params`."""
-    return dict(getattr(chat, "_standard_model_params", {}))
-
-
 def seed(provider: Any) -> int | None:
     """The one that the `Chat` was made with."""
     return getattr(provider, "_seed", None)

@@ -85,7 +85,7 @@ class HttpBackend(Service):
         text = data.decode("utf-8-sig", "surrogateescape")
         try:
             decoded = first_object(json.loads(text, strict=False))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             decoded = None
         if not 200 <= status < 300:
             error = decoded.get("error") if decoded else None

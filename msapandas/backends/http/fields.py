@@ -33,7 +33,7 @@ def checked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
 def _as_json(name: str, value: Any) -> Any:
     try:
         text = json.dumps(value, allow_nan=False, default=lambda array: array.tolist())
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         raise TypeError(
             f"{name}={show(value)} can't be sent: give a value that JSON can hold."
         ) from None

@@ -98,5 +98,5 @@ class ContextWindow:
                 method, self._endpoint.url_of(root + path), body
             )
             return first_object(json.loads(response.data))
-        except (TransportError, ValueError):
+        except TransportError, ValueError:
             return {}

@@ -1,6 +1,6 @@
 """Refusing new items under an edited template, which no stored prompt can show."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ class Template(NamedTuple):
 
 
 # The digest to record for a template, where that is not its own.
-Renamed: TypeAlias = dict[Template, str]
+type Renamed = dict[Template, str]
 
 
 def check_templates(plan: Plan) -> Renamed:

@@ -129,7 +129,7 @@ def _raw_rows(meta: "pd.Series[Any]", names: list[str]) -> Iterator[list[Any]]:
     def read(text: Any) -> Any:
         try:
             return decode(text)
-        except (msgspec.DecodeError, ValueError, TypeError, RecursionError):
+        except msgspec.DecodeError, ValueError, TypeError, RecursionError:
             # An escaped lone surrogate is valid in `meta`, but not to msgspec.
             known = fields.decode(text)
             return record(*(to_json(known.get(name)).encode() for name in names))

@@ -33,7 +33,7 @@ def decode(text: object) -> dict[str, Any]:
         return text
     try:
         fields = json.loads(text) if isinstance(text, str) else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return fields if isinstance(fields, dict) else {}
 

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import msgspec
 import pandas as pd
@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from msapandas.schema.columns import TEXT
 
-Path: TypeAlias = tuple[str, ...]
+type Path = tuple[str, ...]
 
 MAX_COLUMNS = 200
 MAX_DEPTH = 6
@@ -89,11 +89,11 @@ def _decode(text: Any) -> Any:
             name: _decode_field(name, raw)
             for name, raw in _RAW_FIELDS.decode(text).items()
         }
-    except (msgspec.DecodeError, TypeError, ValueError, RecursionError):
+    except msgspec.DecodeError, TypeError, ValueError, RecursionError:
         pass
     try:  # The standard decoder is slower, but takes NaN and lone surrogates.
         return json.loads(text)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         return text
 
 
@@ -129,7 +129,7 @@ def _arrow_array(values: list[Any]) -> Any:
     if kinds <= {int, float} or kinds in ({bool}, {str}):
         try:
             return pa.array(values)
-        except (OverflowError, UnicodeError, pa.ArrowException):
+        except OverflowError, UnicodeError, pa.ArrowException:
             pass  # A huge integer or a lone surrogate.
     texts = [None if value is None else as_text(value) for value in values]
     return pa.array(texts, pa.string())

@@ -6,7 +6,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 from urllib.parse import urljoin, urlsplit
 
 from msapandas.backends import failures
@@ -20,8 +20,6 @@ from msapandas.backends.http.transport import (
 )
 from msapandas.backends.refusals import first_object, read_refusal
 from msapandas.backends.stop import Stop
-
-T = TypeVar("T")
 
 BACK_OFFS_S = (0.2, 1, 3, 10, 30)
 LONGEST_HINT_S = 300
@@ -105,7 +103,7 @@ class Client:
         may_pass = failure.retry != failures.NEVER and failure.status != 501
         return BatchError(replace(failure, message=message), may_pass=may_pass)
 
-    def _patiently(self, action: Callable[[], T]) -> T:
+    def _patiently[T](self, action: Callable[[], T]) -> T:
         for back_off in BACK_OFFS_S:
             try:
                 return action()
@@ -196,5 +194,5 @@ def _decoded(data: bytes) -> dict[str, Any] | None:
         return first_object(
             json.loads(data.decode("utf-8-sig", "surrogateescape"), strict=False)
         )
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
