@@ -34,9 +34,10 @@ def suggest(name: object, known: Iterable[object]) -> str:
 
 
 def is_number(value: object) -> bool:
-    return (
-        isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    )
+    if isinstance(value, bool):
+        return False
+    # The first two are far quicker to recognise.
+    return isinstance(value, (int, float, Real)) and math.isfinite(value)
 
 
 def true_or_false(name: str, value: object) -> bool:

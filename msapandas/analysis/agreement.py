@@ -1,5 +1,6 @@
 """Krippendorff's alpha between replicates, prompts and models."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -114,7 +115,7 @@ def _alpha(pairs: Pairs, scale: Scale, metric: Metric) -> Figure:
         shares = sum_by(pairs.label, weight) / answers
         noise = pairs.unlike * 1.0
         spread = 1 - 2 * shares[pairs.label] + shares @ shares
-        step = np.sqrt(2)  # The distance between the indicators of two labels.
+        step = math.sqrt(2)  # The distance between the indicators of two labels.
     else:
         # Divided, so that neither tiny nor huge numbers overflow when squared.
         scores = scores - np.median(scores)

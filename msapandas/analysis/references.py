@@ -126,7 +126,7 @@ def _read(study: Study, reference: str, levels: list[Any] | None) -> Scale:
     if len(mixed):
         codes = np.unique(known.codes[rows & (item.codes == mixed[0])])
         raise ValueError(
-            f"Item {show(str(item.ids[mixed[0]]))} has several references in "
+            f"Item {show(str(item.ids[int(mixed[0])]))} has several references in "
             f"{reference!r}: {some(known.labels[code] for code in codes)}. So have "
             f"{len(mixed):,} items in all. Keep one for each, or pass by= with the "
             "column on which the reference depends."

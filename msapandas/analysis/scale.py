@@ -97,7 +97,8 @@ class Scale:
 
     def by_row(self, scores: Floats) -> Floats:
         """The score of each row, NaN where it has no answer."""
-        return np.append(scores, np.nan)[self.codes]
+        by_row: Floats = np.append(scores, np.nan)[self.codes]
+        return by_row
 
 
 def read_scale(values: "pd.Series[Any]", levels: Levels = None) -> Scale:

@@ -88,7 +88,7 @@ def notes_on_missing(study: Study, scores: Scores) -> list[str]:
                 "taken on the items that both sides answered."
             )
         notes.append(
-            f"No value was read from {counted(unparsed.sum(), 'answer')}. {how}"
+            f"No value was read from {counted(int(unparsed.sum()), 'answer')}. {how}"
         )
     if left_out := (~study.answered).sum():
         notes.append(f"Pending and failed calls ({left_out:,}) are left out.")

@@ -51,5 +51,6 @@ def adjusted_p_values(statistics: Floats) -> Floats:
     rising = np.argsort(sizes[0])
     unordered = p_value(np.maximum.accumulate(sizes[:, rising], axis=1))
     # A smaller contrast never gets a smaller p-value.
-    adjusted: Floats = np.maximum.accumulate(unordered[::-1])[::-1]
-    return adjusted.take(np.argsort(rising))
+    ordered = np.maximum.accumulate(unordered[::-1])[::-1]
+    adjusted: Floats = ordered[np.argsort(rising)]
+    return adjusted

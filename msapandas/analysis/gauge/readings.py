@@ -1,5 +1,6 @@
 """The answers as the numbers that the gauge splits, and the limits that suit them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -49,10 +50,10 @@ class Readings:
         if self.are_indicators:
             shares = np.unique(self.values, return_counts=True)[1] / len(item)
             stable = float(1 - 2 * shares.min() + shares @ shares)
-            step, variance = np.sqrt(2), float(1 - shares @ shares)
+            step, variance = math.sqrt(2), float(1 - shares @ shares)
         else:
             squares = (self.values - self.values.mean()) ** 2
-            stable, variance = squares.max(), squares.mean()
+            stable, variance = float(squares.max()), float(squares.mean())
             step = smallest_step(self.values)
         unstable_items = int(varies(item, self.values).sum())
         unstable = least_noise(step, variance, unstable_items)

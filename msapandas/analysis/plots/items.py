@@ -133,7 +133,7 @@ def _colouring(scale: Scale, numeric: bool) -> Colouring:
 def _stripes(cell: Ints, values: Floats, cells: int) -> Floats:
     """By cell: its values in rising order, the missing ones last, at one width."""
     counts = np.bincount(cell, minlength=cells)
-    even_width = np.lcm.reduce(np.unique(counts[counts > 0])[-8:])
+    even_width = int(np.lcm.reduce(np.unique(counts[counts > 0])[-8:]))
     width = min(even_width, MOST_STRIPES, max(MOST_CELLS // cells, 2))
     picks = (np.arange(width) + 0.5) / width * counts[:, None]
     # The first and last stripe show the extremes, so a lone odd answer is never lost.
@@ -142,7 +142,8 @@ def _stripes(cell: Ints, values: Floats, cells: int) -> Floats:
 
     in_order = np.append(values[np.lexsort((values, cell))], np.nan)
     places = (counts.cumsum() - counts)[:, None] + picks.astype(int)
-    return in_order[np.where(counts[:, None] > 0, places, -1)]
+    stripes: Floats = in_order[np.where(counts[:, None] > 0, places, -1)]
+    return stripes
 
 
 def _draw(

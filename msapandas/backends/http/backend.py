@@ -21,6 +21,7 @@ from msapandas.backends.request import Request, Size, refuse_placeholders, size_
 from msapandas.backends.service import Service
 from msapandas.backends.settings import as_record
 
+LENIENT_JSON = json.JSONDecoder(strict=False)  # It takes raw line breaks in strings.
 STREAMED = (
     "the server streamed its reply, though it was not asked to, and the stream is kept "
     "in meta. Pass stream=False, or turn streaming off on the server"
@@ -84,7 +85,7 @@ class HttpBackend(Service):
         # A byte that is not UTF-8 becomes a surrogate, which the run keeps in meta.
         text = data.decode("utf-8-sig", "surrogateescape")
         try:
-            decoded = first_object(json.loads(text, strict=False))
+            decoded = first_object(LENIENT_JSON.decode(text))
         except ValueError, RecursionError:
             decoded = None
         if not 200 <= status < 300:

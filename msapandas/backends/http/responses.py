@@ -1,8 +1,11 @@
-"""Two things that `http.client`, which urllib3 reads replies with, does not do.
+"""What `http.client`, which urllib3 sends and reads with, does badly.
 
 It takes an interim reply such as `102 Processing` for the final one, which leaves the
 real answer on the connection for the next call to read. And its timeout is for each
 read alone, so a server that drips spaces never times out.
+
+It also writes a request's head and its body apart, which costs a packet, and each time
+lets all the other threads run.
 
 This is the one place that reaches into urllib3, by the classes that it lets a pool use.
 """
@@ -19,13 +22,38 @@ SWITCHING_PROTOCOLS = 101
 # A wait never outlasts the deadline by this much, unless the process was suspended.
 OVERSLEPT_S = 1
 GRACE_S = 20
+BUFFER_BYTES = 16_384  # Each reply gets a buffer, and the default is far larger.
+SMALL_BODY_BYTES = 65_536
 
 
 def read_whole_replies(pool: HTTPConnectionPool) -> None:
     """Have `pool` skip interim replies, and take its read timeout for a whole reply."""
     base: Any = pool.ConnectionCls
-    members = {"response_class": FinalResponse}
-    pool.ConnectionCls = type(base.__name__, (base,), members)
+
+    class Connection(base):  # type: ignore[misc]
+        response_class = FinalResponse
+        _unsent: list[bytes] | None = None
+
+        def request(self, method: str, url: str, body: Any, **options: Any) -> None:
+            """Send the head and a small body in one write."""
+            if not body or len(body) > SMALL_BODY_BYTES:
+                super().request(method, url, body, **options)
+                return
+            pieces: list[bytes] = []
+            self._unsent = pieces
+            try:
+                super().request(method, url, body, **options)
+            finally:
+                self._unsent = None
+            self.send(b"".join(pieces))
+
+        def send(self, data: bytes) -> None:
+            if self._unsent is None:
+                super().send(data)
+            else:
+                self._unsent.append(data)
+
+    pool.ConnectionCls = Connection
 
 
 class FinalResponse(http.client.HTTPResponse):
@@ -52,7 +80,7 @@ class DeadlineReader(io.RawIOBase):
         self._file = sock.makefile("rb", buffering=0)
 
     def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self)
+        return io.BufferedReader(self, BUFFER_BYTES)
 
     def readable(self) -> bool:
         return True

@@ -39,13 +39,14 @@ class Usage(NamedTuple):
         return {name: amount for name, amount in amounts.items() if amount is not None}
 
 
+UNKNOWN = Usage()
 AMOUNTS = ["input_tokens", "output_tokens", "total_tokens", "cost"]
 
 
 def read_usage(reported: object) -> Usage:
     """`reported` is the `usage` of a reply, as the server wrote it."""
     if not isinstance(reported, dict):
-        return Usage()
+        return UNKNOWN
     input_tokens = _first_number(reported, INPUT)
     output_tokens = _first_number(reported, OUTPUT)
     total_tokens = _first_number(reported, TOTAL)
