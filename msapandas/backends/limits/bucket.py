@@ -50,31 +50,45 @@ class Bucket:
 
     def ready_at(self, amount: float, is_alone: bool) -> float:
         """When `amount` can be spent. `is_alone` if no call is in flight."""
-        kind, limit, remaining, reset_s, _ = self._reading
-        if amount > limit:
+        if amount > self._reading.limit:
             return -math.inf  # Waiting won't help, and the server's refusal says why.
         if self._shows_a_part:
             return self._next_even
-        since = self._ledger.spent_since(self._sent)
+        ready_at = min(self._has_room_at(amount, is_alone), self._may_probe_at())
+        return max(ready_at, self._next_even) if self._refuses_bursts else ready_at
+
+    def _has_room_at(self, amount: float, is_alone: bool) -> float:
         # Calls that were sent just before the reading's may have arrived after it.
-        unseen = since if is_alone else self._ledger.spent_since(self._sent - TRAVEL_S)
-        spare = remaining
-        # In a window a reserve costs speed, so there it is kept only among others.
-        if self._share < 1 or not self._is_window:
-            spare -= min(int(RESERVE * limit), limit - amount)
+        unseen = self._ledger.spent_since(self._sent - (0 if is_alone else TRAVEL_S))
+        spare = self._reading.remaining - self._reserve(amount)
         lacking = unseen / self._share + amount - spare
         if not self._is_window:
-            ready_at = self._replied + lacking / self._rate
-        elif lacking > 0:
-            most = min(self._own, limit - remaining) + spare * self._share
-            ready_at = self._ledger.falls_to(most - amount) + TRAVEL_S
-        else:
-            ready_at = -math.inf
-        # One request at the reset shows if the limit is back sooner than that. Among
-        # others, it would too often find that they have taken what came back.
-        if kind == REQUESTS and reset_s and not since and self._share == 1:
-            ready_at = min(ready_at, self._replied + reset_s)
-        return max(ready_at, self._next_even) if self._refuses_bursts else ready_at
+            return self._replied + lacking / self._rate
+        if lacking <= 0:
+            return -math.inf
+        # In a window, it may hold what it has already, and its share of the rest.
+        used = self._reading.limit - self._reading.remaining
+        most = min(self._own, used) + spare * self._share
+        return self._ledger.falls_to(most - amount) + TRAVEL_S
+
+    def _reserve(self, amount: float) -> float:
+        """In a window a reserve costs speed, so there it is kept only among others."""
+        if self._is_window and self._share == 1:
+            return 0
+        limit = self._reading.limit
+        return min(int(RESERVE * limit), limit - amount)
+
+    def _may_probe_at(self) -> float:
+        """One request at the reset shows if the limit is back sooner than expected.
+
+        Among others, it would too often find that they have taken what came back.
+        """
+        reading = self._reading
+        has_reset = reading.kind == REQUESTS and reading.reset_s > 0
+        is_first = not self._ledger.spent_since(self._sent)
+        if has_reset and is_first and self._share == 1:
+            return self._replied + reading.reset_s
+        return math.inf
 
     def read(self, now: float, sent: float, reading: Allowance) -> None:
         """The call that was sent at `sent` came with `reading`."""
