@@ -1,5 +1,6 @@
 """What a server's error says: its words, whether waiting can cure it, and how long."""
 
+import json
 import math
 import re
 import time
@@ -12,6 +13,7 @@ from msapandas.backends import failures
 from msapandas.backends.failures import LONGEST_WAIT_S, Failure, Retry
 from msapandas.backends.limits.headers import read_allowances, read_number
 
+LENIENT_JSON = json.JSONDecoder(strict=False)  # It takes raw line breaks in strings.
 GATEWAY_TIMEOUTS = (504, 524)  # The model behind the gateway may have gone on working.
 NO_CAPACITY = 498  # Groq's.
 
@@ -65,6 +67,14 @@ def read_refusal(
         maybe_billed=status in GATEWAY_TIMEOUTS,
         is_rate_limit=is_rate_limit and retry != failures.NEVER,
     )
+
+
+def decoded_object(text: str) -> dict[str, Any] | None:
+    """The `first_object` of a reply's JSON, or None if it is not JSON."""
+    try:
+        return first_object(LENIENT_JSON.decode(text))
+    except ValueError, RecursionError:
+        return None
 
 
 def first_object(value: Any) -> dict[str, Any]:

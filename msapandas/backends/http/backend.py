@@ -15,13 +15,12 @@ from msapandas.backends.http.transport import Response, Transport, TransportErro
 from msapandas.backends.limits.headers import read_allowances
 from msapandas.backends.limits.throttle import Throttles
 from msapandas.backends.prices import Prices
-from msapandas.backends.refusals import first_object, read_refusal
+from msapandas.backends.refusals import decoded_object, first_object, read_refusal
 from msapandas.backends.reply import Reply
 from msapandas.backends.request import Request, Size, refuse_placeholders, size_of
 from msapandas.backends.service import Service
 from msapandas.backends.settings import as_record
 
-LENIENT_JSON = json.JSONDecoder(strict=False)  # It takes raw line breaks in strings.
 STREAMED = (
     "the server streamed its reply, though it was not asked to, and the stream is kept "
     "in meta. Pass stream=False, or turn streaming off on the server"
@@ -84,10 +83,7 @@ class HttpBackend(Service):
     def _read_body(self, status: int, headers: Mapping[str, str], data: bytes) -> Reply:
         # A byte that is not UTF-8 becomes a surrogate, which the run keeps in meta.
         text = data.decode("utf-8-sig", "surrogateescape")
-        try:
-            decoded = first_object(LENIENT_JSON.decode(text))
-        except ValueError, RecursionError:
-            decoded = None
+        decoded = decoded_object(text)
         if not 200 <= status < 300:
             error = decoded.get("error") if decoded else None
             return Reply(failure=read_refusal(status, headers, error, text))

@@ -1,6 +1,5 @@
 """The HTTP requests that look after batch jobs."""
 
-import json
 import shutil
 import tempfile
 from collections import deque
@@ -18,7 +17,7 @@ from msapandas.backends.http.transport import (
     TransportError,
     read_limited,
 )
-from msapandas.backends.refusals import first_object, read_refusal
+from msapandas.backends.refusals import decoded_object, read_refusal
 from msapandas.backends.stop import Stop
 
 BACK_OFFS_S = (0.2, 1, 3, 10, 30)
@@ -190,9 +189,4 @@ class Client:
 
 
 def _decoded(data: bytes) -> dict[str, Any] | None:
-    try:
-        return first_object(
-            json.loads(data.decode("utf-8-sig", "surrogateescape"), strict=False)
-        )
-    except ValueError, RecursionError:
-        return None
+    return decoded_object(data.decode("utf-8-sig", "surrogateescape"))
